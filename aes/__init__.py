@@ -1,0 +1,20 @@
+"""An essay scorer that reads the argument and can say why it gave a score."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `aes --help` loads no numerical library.
+_HOMES = {
+    "AesError": "aes.errors",
+    "Argument": "aes.argument",
+    "Essay": "aes.essay",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'aes' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

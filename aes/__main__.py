@@ -1,0 +1,5 @@
+import sys
+
+from aes.cli import main
+
+sys.exit(main())

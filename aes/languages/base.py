@@ -1,0 +1,52 @@
+"""What every language provides."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+# Typing habits that mean the same in any language. Each maps one character to one, so offsets hold.
+TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("“”„‟＂「」\x93\x94", '"')
+    | dict.fromkeys("‘’‚‛＇`´『』\x91\x92", "'")
+    | dict.fromkeys("‐‑‒–−\x96", "-")
+    | {"―": "—", "\x97": "—", "\x85": "…"}
+)
+
+
+class Language(ABC):
+    code: str
+    name: str
+    token: re.Pattern[str]
+    """The smallest piece of text that a component can begin or end with."""
+    longest_sentence: int
+    """In tokens. Text without punctuation is cut at this length."""
+    longest_heading: int
+    """In tokens."""
+    paragraph_gap: re.Pattern[str]
+    """The white space that marks a paragraph in a text typed without line ends."""
+
+    @abstractmethod
+    def share(self, text: str) -> float:
+        """How much of the text looks like this language; 0.5 or more is a match."""
+
+    @abstractmethod
+    def standardise(self, text: str) -> str:
+        """Replace variant characters one for one, so that offsets hold."""
+
+    @abstractmethod
+    def sentence_ends(self, paragraph: str) -> Iterator[int]:
+        """Offsets at which the sentences of a standardised paragraph end."""
+
+    @abstractmethod
+    def tidy(self, sentence: str) -> str:
+        """A standardised sentence on one line, spaced in one fixed way."""
+
+    @abstractmethod
+    def words(self, sentence: str) -> list[str]:
+        """The words of a tidy sentence, without punctuation."""
+
+
+def closes_quotation(paragraph: str, position: int) -> bool:
+    """Whether the straight quote at `position` is a closing one, for text where no space shows it."""
+    opened = paragraph.count('"', 0, position) % 2
+    return bool(opened) or paragraph.find('"', position + 1) < 0

@@ -1,0 +1,102 @@
+"""Find paragraphs, however they are marked: blank lines, line ends, indents or runs of spaces."""
+
+import re
+from itertools import pairwise
+from statistics import median
+
+from aes.argument import Span
+from aes.languages import Language
+
+_LINE = re.compile(r"\S(?:[^\r\n\v\f\u2028\u2029]*\S)?")
+_LINE_END = re.compile(r"\r\r?\n|[\r\n\v\f\u2028\u2029]")
+_FINISHED = re.compile(r"[.!?…。！？][\"')）\]]*$")
+_WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+_WRAP_WIDTHS = range(28, 170)
+_FULL_LINE = 0.8
+"""Of the width. Lines set in a proportional font vary this much in their number of characters."""
+
+
+def find_paragraphs(text: str, language: Language) -> list[Span]:
+    """The paragraphs of a standardised text, without the white space around them."""
+    lines = [match.span() for match in _LINE.finditer(text)]
+    if not lines:
+        return []
+    breaks = _paragraph_breaks(text, lines)
+    paragraphs = [lines[0]]
+    for line, is_break in zip(lines[1:], breaks, strict=True):
+        paragraphs.append(line if is_break else (paragraphs.pop()[0], line[1]))
+    start, end = longest = max(paragraphs, key=lambda span: span[1] - span[0])
+    if end - start > 0.8 * sum(last - first for first, last in paragraphs):
+        position = paragraphs.index(longest)
+        paragraphs[position : position + 1] = _split_at_gaps(text, longest, language)
+    return paragraphs
+
+
+def is_finished(text: str) -> bool:
+    """Whether it ends as a sentence does."""
+    return _FINISHED.search(text[-8:]) is not None
+
+
+def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
+    """For each line but the first, whether it starts a paragraph."""
+    contents = [text[start:end] for start, end in lines]
+    width = _wrap_width(contents)
+    if width is None:
+        return [not _breaks_mid_sentence(line, following) for line, following in pairwise(contents)]
+
+    gaps = [_LINE_END.split(text[end:start]) for (_, end), (start, _) in pairwise(lines)]
+    usual_spacing = min(map(len, gaps))
+    usual_indent = min(len(gap[-1]) for gap in gaps)
+    marked = [len(gap) > usual_spacing or len(gap[-1]) > usual_indent for gap in gaps]
+    # A mark below a title alone does not show that the writer marks paragraphs.
+    first_full = next(n for n, line in enumerate(contents) if _width(line) >= _FULL_LINE * width)
+    uses_marks = any(marked[first_full:])
+
+    # A line ends early if the next word would have fitted. Lines cut mid-sentence show how much fits.
+    reaches = [_reach(line, following) for line, following in pairwise(contents)]
+    cut = [reach for reach, line in zip(reaches, contents, strict=False) if not is_finished(line)]
+    short = (_FULL_LINE - 0.1) * width
+    fits = min((reach for reach in cut if reach > _FULL_LINE * width), default=width)
+    return [
+        (is_marked or reach < (fits if is_finished(line) and not uses_marks else short))
+        and not _breaks_mid_sentence(line, following)
+        for (line, following), is_marked, reach in zip(pairwise(contents), marked, reaches, strict=True)
+    ]
+
+
+def _reach(line: str, following: str) -> int:
+    """The line's width, had the next word been put on it."""
+    word = following[0] if _WIDE.match(following) else " " + following.split(maxsplit=1)[0]
+    return _width(line) + _width(word)
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """The width at which the text was hard-wrapped, if it was: most long lines then stop mid-sentence."""
+    widths = sorted(map(_width, lines))
+    width = widths[int(0.9 * (len(widths) - 1) + 0.5)]
+    full = [line for line in lines[:-1] if _width(line) >= _FULL_LINE * width]
+    if width not in _WRAP_WIDTHS or not full or median(map(is_finished, full)) > 0.5:
+        return None
+    return width
+
+
+def _width(line: str) -> int:
+    return len(line) + len(_WIDE.findall(line))
+
+
+def _breaks_mid_sentence(line: str, following: str) -> bool:
+    return following[0].islower() and not is_finished(line) and len(line) > 40
+
+
+def _split_at_gaps(text: str, span: Span, language: Language) -> list[Span]:
+    start, end = span
+    gaps = [
+        gap.span()
+        for gap in language.paragraph_gap.finditer(text, start, end)
+        if is_finished(text[max(gap.start() - 8, start) : gap.start()]) or not text[gap.end()].islower()
+    ]
+    # Some people type several spaces after every sentence.
+    if len(gaps) > 0.85 * sum(1 for _ in language.sentence_ends(text[start:end])):
+        return [span]
+    edges = [start, *(edge for gap in gaps for edge in gap), end]
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,1 @@
+"""Features of an essay, in groups, and their catalogue."""

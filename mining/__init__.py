@@ -1,0 +1,1 @@
+"""The argument miner. Only `training` and `network` need PyTorch."""

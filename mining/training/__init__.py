@@ -1,0 +1,1 @@
+"""Training a miner. Needs the `train` extra."""
