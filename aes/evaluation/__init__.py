@@ -1,0 +1,1 @@
+"""How well a grader agrees with people, and what each group of features adds."""

@@ -1,0 +1,7 @@
+"""Self-contained HTML pages: named sections of paragraphs, tables and figures, each table also a CSV."""
+
+from aes.pages.figures import Figure, drawing
+from aes.pages.page import Page, Section, environment
+from aes.pages.tables import Table, markdown
+
+__all__ = ["Figure", "Page", "Section", "Table", "drawing", "environment", "markdown"]
