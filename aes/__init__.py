@@ -10,6 +10,13 @@ _HOMES = {
     "AesError": "aes.errors",
     "Argument": "aes.argument",
     "Essay": "aes.essay",
+    "Analysis": "aes.analysis",
+    "Cache": "aes.cache",
+    "EssayFeatures": "aes.transformer",
+    "Scored": "aes.scored",
+    "analyse": "aes.pipeline",
+    "feature_table": "aes.table",
+    "mine": "aes.pipeline",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,46 @@
+"""From essays to their analyses: in input order, cached, and on as many cores or machines as there are."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Unpack
+
+from aes.analysis import Analysis
+from aes.essay import Essay
+from aes.features.catalogue import check_groups
+from aes.mining.miner import Miner
+from aes.pipeline.options import RunOptions
+from aes.pipeline.plan import Plan, Planner
+from aes.pipeline.stream import stream
+
+__all__ = ["RunOptions", "analyse", "mine"]
+MinerChoice = Miner | str | os.PathLike[str] | None
+
+
+def analyse(
+    essays: Iterable[Essay],
+    *,
+    miner: MinerChoice = None,
+    groups: Iterable[str] | None = None,
+    **options: Unpack[RunOptions],
+) -> Iterator[tuple[Essay, Analysis]]:
+    """Screen and mine each essay and compute its features.
+
+    `miner` is a miner or its folder; by default each language has its built-in one. `groups` are the feature
+    groups, by default all. An essay that cannot be analysed gets an analysis whose `status` says why.
+    """
+    return stream(essays, _planner(miner, tuple(check_groups(groups))), **options)
+
+
+def mine(
+    essays: Iterable[Essay], *, miner: MinerChoice = None, **options: Unpack[RunOptions]
+) -> Iterator[tuple[Essay, Analysis]]:
+    """Find the argument of each whole essay. Nothing is set aside and no feature is computed."""
+    return stream(essays, _planner(miner, None), **options)
+
+
+def _planner(miner: MinerChoice, groups: tuple[str, ...] | None) -> Planner:
+    if miner is None:
+        return cache(lambda language: Plan(Miner.builtin(language), groups))
+    plan = Plan(miner if isinstance(miner, Miner) else Miner.load(miner), groups)
+    return lambda language: plan

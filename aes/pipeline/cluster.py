@@ -1,0 +1,91 @@
+"""The workers of a Dask cluster. They are sent the miner and the essays, and keep only the miner."""
+
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from pathlib import Path
+
+from aes.analysis import Analysis
+from aes.errors import AesError
+from aes.pipeline.plan import code_fingerprint
+from aes.pipeline.steps import Job
+
+try:
+    from distributed import Client, Future, KilledWorker, Worker, WorkerPlugin, get_worker
+except ImportError as error:
+    raise AesError("--cluster needs Dask. Install it with: pip install 'argument-aes[cluster]'") from error
+
+_SECONDS_TO_WAIT_FOR_A_WORKER = 60
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self._address = address
+        try:
+            self._client = Client(address, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise AesError(
+                f"No Dask scheduler answers at {address} ({error}). "
+                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+            ) from error
+        try:
+            self._client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT_FOR_A_WORKER)
+        except TimeoutError as error:
+            self.close()
+            raise AesError(f"The cluster has no workers. Start some with: dask worker {address}") from error
+        self.size = sum(self._client.nthreads().values())
+        self._sent: set[str] = set()
+
+    def submit(self, job: Job) -> Callable[[], Analysis]:
+        if job.recipe.fingerprint not in self._sent:
+            self._send(job)
+        future = self._client.submit(_run, replace(job, cache=None), code_fingerprint(), pure=False)
+        return lambda: self._result(job, future)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _send(self, job: Job) -> None:
+        files = {path.name: path.read_bytes() for path in job.recipe.miner.iterdir() if path.is_file()}
+        self._client.register_plugin(_MinerFiles(job.recipe.fingerprint, files))
+        self._sent.add(job.recipe.fingerprint)
+
+    def _result(self, job: Job, future: Future) -> Analysis:
+        try:
+            return future.result()
+        except KilledWorker:
+            return job.failure("it ended every worker that it was sent to, perhaps for lack of memory")
+        except CancelledError as error:
+            raise AesError(
+                f"The scheduler at {self._address} has gone. Run the same command to carry on."
+            ) from error
+
+
+class _MinerFiles(WorkerPlugin):
+    """Puts a miner on every worker, also on those that join later."""
+
+    idempotent = True
+
+    def __init__(self, fingerprint: str, files: dict[str, bytes]) -> None:
+        self.name = f"aes-miner-{fingerprint}"
+        self._fingerprint, self._files = fingerprint, files
+
+    def setup(self, worker: Worker) -> None:
+        folder = _folder_on(worker, self._fingerprint)
+        folder.mkdir(exist_ok=True)
+        for name, content in self._files.items():
+            (folder / name).write_bytes(content)
+
+
+def _folder_on(worker: Worker, fingerprint: str) -> Path:
+    return Path(worker.local_directory, f"aes-miner-{fingerprint}")
+
+
+def _run(job: Job, code: str) -> Analysis:
+    worker = get_worker()
+    if code != code_fingerprint():
+        raise AesError(
+            f"The worker at {worker.address} could give other scores than this machine. Install the same "
+            "releases of argument-aes, jieba, opencc and wordfreq on both, and restart it."
+        )
+    return replace(job, recipe=replace(job.recipe, miner=_folder_on(worker, job.recipe.fingerprint))).run()

@@ -1,0 +1,90 @@
+"""What can be settled about an essay without analysing it: a refusal, or its place in the cache."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import aes
+import aes.features
+from aes.analysis import Analysis
+from aes.cache import Cache, key_of
+from aes.essay import Essay
+from aes.features.catalogue import GROUPS, names
+from aes.languages import LANGUAGES, detect_language
+from aes.mining.miner import Miner
+from aes.pipeline.steps import BLANK, Job, Recipe
+
+_SOURCES = "analysis.py argument.py document.py paragraphs.py scheme.py pipeline/steps.py languages screening"
+_LIBRARIES = ("jieba", "opencc", "wordfreq")
+"""Their word lists decide features."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    miner: Miner
+    groups: tuple[str, ...] | None
+    """As in a recipe."""
+
+
+Planner = Callable[[str], Plan]
+"""The plan for a language. It is asked only about those that occur."""
+
+
+def job_for(essay: Essay, planner: Planner, device: str, store: Cache) -> Job | Analysis:
+    """The job that analyses the essay, or the reason why there is none."""
+    if essay.problem:
+        return Analysis("unreadable", essay.problem)
+    if not any(map(str.isalnum, essay.text)):
+        return Analysis("blank", BLANK)
+    language = essay.language or detect_language(essay.text)
+    if language is None or language not in LANGUAGES:
+        known = " or ".join(f"{rules.name} ({code})" for code, rules in sorted(LANGUAGES.items()))
+        return Analysis("unsupported_language", f"It is not in {known}. If it is, name it with --language.")
+    plan = planner(language)
+    if plan.miner.language != language:
+        found, known = LANGUAGES[language].name, LANGUAGES[plan.miner.language].name
+        return Analysis("unsupported_language", f"It is in {found}, and the model reads {known}.", language)
+    recipe = Recipe(language, plan.miner.folder.absolute(), plan.miner.fingerprint, device, plan.groups)
+    # Names, marks and demographics stay here.
+    bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)
+    return Job(bare, recipe, store)
+
+
+def recall(job: Job, store: Cache) -> Analysis | None:
+    """The job's result if it is in the cache, perhaps as part of one with every group."""
+    groups = job.recipe.groups
+    if record := store.get("cached-features", _key(job, groups)):
+        return Analysis.from_record(record)
+    if groups is None or not (record := store.get("cached-features", _key(job, GROUPS))):
+        return None
+    whole, wanted = Analysis.from_record(record), set(names(groups))
+    part = replace(whole, features={name: value for name, value in whole.features.items() if name in wanted})
+    return part if "content" in groups else replace(part, ngrams=whole.ngrams[:0], vector=whole.vector[:0])
+
+
+def remember(job: Job, analysis: Analysis, store: Cache) -> None:
+    if analysis.status != "failed":
+        store.put("cached-features", _key(job, job.recipe.groups), analysis.to_record())
+
+
+@cache
+def code_fingerprint() -> str:
+    """A hash of the code and word lists that an analysis depends on, so that a stale one is never served."""
+    roots = [Path(aes.__file__).parent / name for name in _SOURCES.split()]
+    digest = hashlib.sha256()
+    for root in (*roots, Path(aes.features.__file__).parent):
+        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
+            # The content scores are fitted with a grader, and are not cached.
+            if path.is_file() and path.suffix != ".pyc" and path.name != "content.py":
+                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return key_of(aes.__version__, digest.hexdigest(), [version(library) for library in _LIBRARIES])
+
+
+def _key(job: Job, groups: tuple[str, ...] | None) -> str:
+    essay, recipe = job.essay, job.recipe
+    given = essay.argument and essay.argument.to_json()
+    method = (code_fingerprint(), recipe.fingerprint, recipe.device, groups)
+    return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given)

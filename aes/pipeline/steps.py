@@ -1,0 +1,131 @@
+"""The work on one essay. It is the same in this process, in a worker and on a cluster."""
+
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from pathlib import Path
+
+from threadpoolctl import ThreadpoolController
+
+from aes import __version__
+from aes.analysis import Analysis
+from aes.argument import Argument, Component
+from aes.cache import Cache, key_of
+from aes.document import Document, prepare
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.features import extract, hashed_ngrams
+from aes.mining.mined import Mined
+from aes.mining.miner import Miner
+from aes.screening import measure, screen, signature, topic_sketch
+
+BLANK = "It has no words."
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How the essays of one language are analysed."""
+
+    language: str
+    miner: Path
+    fingerprint: str
+    """The miner's."""
+    device: str
+    groups: tuple[str, ...] | None
+    """The feature groups. None asks for the argument alone, of the whole text as it stands."""
+
+
+@dataclass(frozen=True)
+class Job:
+    essay: Essay
+    recipe: Recipe
+    cache: Cache | None
+    """For the miner's results."""
+
+    def run(self) -> Analysis:
+        try:
+            # Sums can differ in the last digit with the number of threads, and a score must not.
+            with _thread_pools().limit(limits=1):
+                return self._analyse()
+        except (AesError, OSError, ImportError):
+            raise  # No fault of this essay's: the others would meet it too.
+        except Exception as error:
+            return self.failure(f"{type(error).__name__}: {error}")
+
+    def failure(self, cause: str) -> Analysis:
+        reason = f"It could not be analysed ({cause}). If that happens again, please report it."
+        return Analysis("failed", reason, self.recipe.language)
+
+    def _analyse(self) -> Analysis:
+        essay, groups = self.essay, self.recipe.groups
+        document = prepare(essay.text, self.recipe.language)
+        if not document.sentences:
+            return Analysis("blank", BLANK, document.language)
+        digest = key_of(*(sentence.text for sentence in document.sentences))
+        analysis = Analysis(language=document.language, digest=digest)
+        if groups is None:
+            argument = essay.argument or _with_heading(self._mine(document).argument, document)
+            return replace(analysis, argument=argument)
+
+        screened = screen(document, essay.prompt)
+        if screened.refusal:
+            return Analysis("not_an_essay", screened.refusal, document.language)
+        kept = screened.document
+        if essay.argument:
+            argument, flow = essay.argument, None
+        else:
+            mined = self._mine(kept)
+            argument, flow = mined.argument, mined.flow
+        if "content" in groups:
+            vector = (self._mine(kept) if essay.argument else mined).vector
+            analysis = replace(analysis, ngrams=hashed_ngrams(kept), vector=vector)
+        task, embed = essay.prompt or essay.title, self._miner.embed
+        return replace(
+            analysis,
+            argument=argument,
+            set_aside=screened.set_aside,
+            features=extract(kept, argument, essay.text, task=task, flow=flow, embed=embed, groups=groups),
+            signals=measure(screened, task=task, flow=flow, embed=embed),
+            topic=topic_sketch(kept),
+            signature=signature(kept),
+        )
+
+    @property
+    def _miner(self) -> Miner:
+        return _load_miner(self.recipe.miner, self.recipe.fingerprint, self.recipe.device)
+
+    def _mine(self, document: Document) -> Mined:
+        text = self.essay.text
+        read = [(s.start, s.paragraph, s.text, text[s.start : s.end]) for s in document.sentences]
+        key = key_of(__version__, self.recipe.fingerprint, self.recipe.device, document.language, read)
+        if self.cache and (record := self.cache.get("cached-arguments", key)):
+            return Mined(**record | {"argument": Argument.from_json(record["argument"])})
+        mined = self._miner.mine(document, text)
+        if self.cache:
+            self.cache.put("cached-arguments", key, vars(mined) | {"argument": mined.argument.to_json()})
+        return mined
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@lru_cache(maxsize=2)
+def _load_miner(folder: Path, fingerprint: str, device: str) -> Miner:
+    miner = Miner.load(folder, device=device, threads=1)
+    if miner.fingerprint != fingerprint:
+        raise AesError(f"The miner in {folder} was changed during the run. Run the same command again.")
+    return miner
+
+
+def _with_heading(argument: Argument, document: Document) -> Argument:
+    """The argument with a component for each heading line, so that every sentence belongs to one."""
+    lines = [(line.start, line.end) for line in document.heading]
+    return Argument(
+        (*lines, *argument.sentences),
+        (*(Component(*line, "other") for line in lines), *argument.components),
+        tuple(
+            replace(link, source=link.source + len(lines), target=link.target + len(lines))
+            for link in argument.relations
+        ),
+    )

@@ -1,0 +1,135 @@
+"""Run the essays' jobs a little ahead of whoever reads the results, so that memory does not grow."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from operator import length_hint
+from typing import Protocol
+
+from tqdm import tqdm
+
+from aes.analysis import Analysis
+from aes.cache import Cache
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.pipeline.plan import Planner, job_for, recall, remember
+from aes.pipeline.steps import Job
+
+_JOBS_WORTH_A_WORKER = 12
+"""Starting a process takes about as long as analysing this many essays."""
+_LOOK_AHEAD = 64
+_LOOK_AHEAD_FOR_A_WORKER = 8
+
+
+class Pool(Protocol):
+    size: int
+
+    def submit(self, job: Job) -> Callable[[], Analysis]:
+        """Start a job, and return the function that waits for its result."""
+
+    def close(self) -> None: ...
+
+
+@dataclass
+class _Place:
+    """An essay in the queue."""
+
+    essay: Essay
+    work: Job | Analysis
+    wait: Callable[[], Analysis] | None = None
+
+
+def stream(
+    essays: Iterable[Essay],
+    planner: Planner,
+    *,
+    workers: int | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Iterator[tuple[Essay, Analysis]]:
+    if workers is not None and workers < 1:
+        raise AesError(f"The number of workers is {workers}. It must be 1 or more.")
+    if workers and cluster:
+        raise AesError("A cluster has its own workers. Give either --workers or --cluster.")
+    total = length_hint(essays)
+    queue = _Queue(planner, workers, device, cluster, total)
+    # A log file gets a line now and then, not ten a second.
+    interval = 0.1 if sys.stderr and sys.stderr.isatty() else 10
+    try:
+        with tqdm(total=total or None, unit="essay", mininterval=interval, disable=not progress) as bar:
+            for pair in queue.run(essays):
+                bar.update()
+                yield pair
+    finally:
+        queue.close()
+
+
+class _Queue:
+    def __init__(
+        self, planner: Planner, workers: int | None, device: str, cluster: str | None, total: int
+    ) -> None:
+        self._planner, self._workers, self._device, self._cluster = planner, workers, device, cluster
+        self._total = total
+        self._cache = Cache()
+        self._places: deque[_Place] = deque()
+        self._pool: Pool | None = None
+        self._fetched: set[str] = set()
+        self._jobs = 0
+
+    def run(self, essays: Iterable[Essay]) -> Iterator[tuple[Essay, Analysis]]:
+        places = self._places
+        for essay in essays:
+            self._add(essay)
+            room = _LOOK_AHEAD + _LOOK_AHEAD_FOR_A_WORKER * (self._pool.size if self._pool else 0)
+            while places and (len(places) > room or isinstance(places[0].work, Analysis)):
+                yield self._take()
+        while places:
+            yield self._take()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _add(self, essay: Essay) -> None:
+        work = job_for(essay, self._planner, self._device, self._cache)
+        if isinstance(work, Job):
+            work = recall(work, self._cache) or work
+        self._places.append(_Place(essay, work))
+        if isinstance(work, Analysis):
+            return
+        if work.recipe.language not in self._fetched:
+            # Once, here, and not by every worker at the same time.
+            self._planner(work.recipe.language).miner.fetch()
+            self._fetched.add(work.recipe.language)
+        self._jobs += 1
+        if self._pool:
+            self._places[-1].wait = self._pool.submit(work)
+        elif pool := self._start_pool():
+            self._pool = pool
+            for place in self._places:
+                if isinstance(place.work, Job):
+                    place.wait = pool.submit(place.work)
+
+    def _start_pool(self) -> Pool | None:
+        if self._cluster:
+            from aes.pipeline.cluster import Cluster
+
+            return Cluster(self._cluster)
+        if self._jobs != 2 * _JOBS_WORTH_A_WORKER:
+            return None
+        from aes.pipeline.workers import Workers, default_workers
+
+        size = self._workers or default_workers(self._device)
+        if self._total:
+            size = min(size, self._total // _JOBS_WORTH_A_WORKER)
+        return Workers(size) if size > 1 else None
+
+    def _take(self) -> tuple[Essay, Analysis]:
+        place = self._places.popleft()
+        if isinstance(place.work, Analysis):
+            return place.essay, place.work
+        analysis = (place.wait or place.work.run)()
+        remember(place.work, analysis, self._cache)
+        return place.essay, analysis

@@ -1,0 +1,90 @@
+"""Worker processes on this machine."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+
+import psutil
+from loky import ProcessPoolExecutor, cpu_count
+
+from aes.analysis import Analysis
+from aes.errors import AesError
+from aes.pipeline.steps import Job
+
+_BYTES_FOR_A_WORKER = 600_000_000
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+) | {"TOKENIZERS_PARALLELISM": "false"}
+_MOST_CRASHES_IN_A_ROW = 3
+
+
+def default_workers(device: str) -> int:
+    """One for each core that we may use and have the memory for. One process is enough to feed a GPU."""
+    if device != "cpu":
+        return 1
+    return max(1, min(cpu_count(), psutil.virtual_memory().available // _BYTES_FOR_A_WORKER))
+
+
+class Workers:
+    """Processes of one thread each, which do not slow one another down when the cores are shared."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._all = _start(size)
+        self._spare = _start(1)
+        self._crashes = 0
+
+    def submit(self, job: Job) -> Callable[[], Analysis]:
+        """Start a job, and return the function that waits for its result."""
+        try:
+            future = self._all.submit(job.run)
+        except BrokenExecutor:
+            self._all = _start(self.size)
+            future = self._all.submit(job.run)
+        return lambda: self._result(job, future)
+
+    def close(self) -> None:
+        for executor in (self._all, self._spare):
+            executor.shutdown(kill_workers=True)
+
+    def _result(self, job: Job, future: Future[Analysis]) -> Analysis:
+        try:
+            analysis = future.result()
+        except BrokenExecutor:
+            # A worker's death fails every waiting job. Running each alone shows whether it was the cause.
+            try:
+                analysis = self._spare.submit(job.run).result()
+            except BrokenExecutor:
+                return self._crashed(job)
+        self._crashes = 0
+        return analysis
+
+    def _crashed(self, job: Job) -> Analysis:
+        self._crashes += 1
+        if self._crashes == _MOST_CRASHES_IN_A_ROW:
+            raise AesError(
+                "The worker processes keep dying, perhaps for lack of memory. "
+                "Run the same command with --workers 1 to carry on."
+            )
+        self._spare = _start(1)
+        return job.failure("its worker process died, perhaps for lack of memory")
+
+
+def _start(size: int) -> ProcessPoolExecutor:
+    """Its processes start with the first job. Unlike multiprocessing's, they never import `__main__`."""
+    return ProcessPoolExecutor(size, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent and psutil.pid_exists(parent):
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

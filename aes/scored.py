@@ -1,0 +1,88 @@
+"""An essay with its score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from aes.analysis import Analysis
+from aes.essay import Essay
+
+if TYPE_CHECKING:
+    from aes.grading.model import Model
+    from aes.grading.predictor import Predictor
+    from aes.overrides import Override
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The base, the contributions and `screening` add up to the raw score."""
+
+    base: float
+    contributions: Mapping[str, float]
+    """The SHAP value of each feature."""
+    values: Mapping[str, float]
+    screening: float = 0.0
+    """What was taken off for shuffled sentences or for extreme shortness."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Scores are numbers on `grader.scale`, whose `format` writes them as marks. All are None without one."""
+
+    essay: Essay
+    analysis: Analysis
+    model: "Model | None" = None
+    grader: "Predictor | None" = None
+    """Of the model's first score column."""
+    score: float | None = None
+    """The machine's, whatever `override` says."""
+    raw_score: float | None = None
+    range: tuple[float, float] | None = None
+    """The person's mark lies in it for about 80% of essays."""
+    doubt: float | None = None
+    """The higher, the more the essay needs a person's eye."""
+    flags: tuple[str, ...] = ()
+    explanation: Explanation | None = None
+    traits: Mapping[str, "Scored"] = field(default_factory=dict)
+    """The same essay by each of the model's other score columns."""
+    override: "Override | None" = None
+
+    @property
+    def status(self) -> str:
+        """Either "scored" or why not; `analysis.reason` says more."""
+        return "scored" if self.analysis.ok else self.analysis.status
+
+    @property
+    def mark(self) -> str | None:
+        """The machine's score as people write it."""
+        return None if self.grader is None or self.score is None else self.grader.scale.format(self.score)
+
+    def row(self) -> dict[str, Any]:
+        """Its row in a table of scores."""
+        low, high = self.range or (None, None)
+        row = {
+            "id": self.essay.id,
+            "score": self._cell(self.score),
+            "raw_score": self.raw_score,
+            "status": self.status,
+            "flags": " ".join(self.flags),
+            "likely_low": self._cell(low),
+            "likely_high": self._cell(high),
+            "doubt": self.doubt,
+            "reason": self.analysis.reason,
+            "language": self.analysis.language,
+            "criterion": next(iter(self.model.graders)) if self.model else None,
+            "scale": str(self.grader.scale) if self.grader else None,
+            "grader": self.model.name if self.model else None,
+            "grader_hash": self.model.hash if self.model else None,
+        }
+        for name, trait in self.traits.items():
+            row |= {f"score_{name}": trait._cell(trait.score), f"raw_score_{name}": trait.raw_score}
+        return row
+
+    def _cell(self, number: float | None) -> str | float | None:
+        if number is None or self.grader is None:
+            return None
+        if self.grader.scale.labels:
+            return self.grader.scale.format(number)
+        return int(number) if number.is_integer() else number
