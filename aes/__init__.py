@@ -10,6 +10,14 @@ _HOMES = {
     "AesError": "aes.errors",
     "Argument": "aes.argument",
     "Essay": "aes.essay",
+    "read_essays": "aes.reading",
+    "write_brat": "aes.output",
+    "write_table": "aes.output",
+    "Grader": "aes.grading.grader",
+    "Model": "aes.grading.model",
+    "Scale": "aes.grading.scale",
+    "marked_table": "aes.grading.marked",
+    "train": "aes.grading.training",
     "Analysis": "aes.analysis",
     "Cache": "aes.cache",
     "EssayFeatures": "aes.transformer",
@@ -17,6 +25,7 @@ _HOMES = {
     "analyse": "aes.pipeline",
     "feature_table": "aes.table",
     "mine": "aes.pipeline",
+    "score_essays": "aes.scoring",
 }
 __all__ = list(_HOMES)
 

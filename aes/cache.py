@@ -92,7 +92,7 @@ class Cache:
             folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=path.parent)
         try:
-            with open(handle, "wb") as file:
+            with os.fdopen(handle, "wb") as file:
                 file.write(content)
             Path(draft).replace(path)
         finally:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from operator import length_hint
 from typing import Protocol
@@ -48,7 +48,7 @@ def stream(
     device: str = "cpu",
     cluster: str | None = None,
     progress: bool = False,
-) -> Iterator[tuple[Essay, Analysis]]:
+) -> Generator[tuple[Essay, Analysis], None, None]:
     if workers is not None and workers < 1:
         raise AesError(f"The number of workers is {workers}. It must be 1 or more.")
     if workers and cluster:

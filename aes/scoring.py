@@ -1,0 +1,109 @@
+"""From essays to scores."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import Unpack
+
+import pandas as pd
+
+from aes.analysis import Analysis
+from aes.essay import Essay
+from aes.features.catalogue import check_groups
+from aes.grading.model import Model
+from aes.grading.predictor import BASE, SCREENING, Predictor
+from aes.pipeline import RunOptions
+from aes.pipeline.plan import Plan
+from aes.pipeline.stream import stream
+from aes.scored import Explanation, Scored
+from aes.table import to_table
+
+ModelChoice = Model | str | os.PathLike[str] | None
+_GRADED_TOGETHER = 128
+
+
+def score_essays(
+    essays: Iterable[Essay],
+    model: ModelChoice = None,
+    *,
+    explain: bool = False,
+    **options: Unpack[RunOptions],
+) -> Iterator[Scored]:
+    """Score each essay by itself, in input order and in constant memory.
+
+    `model` is a model or its folder; by default each language has its built-in one. `explain` adds the
+    reasons for each score. Near-copies show only in the batch as a whole: `score` and `write_scores` flag them.
+    """
+    loaded = model if model is None or isinstance(model, Model) else Model.load(model)
+
+    def model_for(language: str) -> Model:
+        return loaded or Model.builtin(language)
+
+    @cache
+    def plan_for(language: str) -> Plan:
+        return Plan(model_for(language).miner, tuple(check_groups(model_for(language).groups)))
+
+    def scores() -> Iterator[Scored]:
+        with closing(stream(essays, plan_for, **options)) as pairs:
+            while chunk := list(islice(pairs, _GRADED_TOGETHER)):
+                yield from _score_chunk(chunk, model_for, explain)
+
+    return scores()
+
+
+def _score_chunk(
+    pairs: list[tuple[Essay, Analysis]], model_for: Callable[[str], Model], explain: bool
+) -> list[Scored]:
+    results = [Scored(*pair) for pair in pairs]
+    by_language: dict[str, list[int]] = {}
+    for position, (_, analysis) in enumerate(pairs):
+        if analysis.ok and analysis.language:
+            by_language.setdefault(analysis.language, []).append(position)
+    for language, positions in by_language.items():
+        model = model_for(language)
+        table = to_table((pairs[n] for n in positions), model.groups)
+        unscored = [replace(results[n], model=model) for n in positions]
+        main = _grade(unscored, table, model.grader, explain)
+        traits = {
+            column: _grade(unscored, table, grader, explain=False)
+            for column, grader in model.graders.items()
+            if column != model.column
+        }
+        for row, position in enumerate(positions):
+            results[position] = replace(main[row], traits={name: each[row] for name, each in traits.items()})
+    return results
+
+
+def _grade(unscored: list[Scored], table: pd.DataFrame, grader: Predictor, explain: bool) -> list[Scored]:
+    raw, flags = grader.review(table)
+    grades, ranges, doubts = grader.grade(raw), grader.likely_range(raw), grader.doubt(raw)
+    explanations = _explanations(table, grader) if explain else None
+    return [
+        replace(
+            scored,
+            grader=grader,
+            score=float(grades[row]),
+            raw_score=float(raw[row]),
+            range=(float(ranges[row, 0]), float(ranges[row, 1])),
+            doubt=float(doubts[row]),
+            flags=flags[row],
+            explanation=explanations[row] if explanations else None,
+        )
+        for row, scored in enumerate(unscored)
+    ]
+
+
+def _explanations(table: pd.DataFrame, grader: Predictor) -> list[Explanation]:
+    parts, design, names = grader.explain(table), grader.design(table), grader.columns
+    rows = (
+        frame.to_numpy().tolist() for frame in (parts[BASE], parts[names], design[names], parts[SCREENING])
+    )
+    return [
+        Explanation(
+            base, dict(zip(names, shares, strict=True)), dict(zip(names, values, strict=True)), lowered
+        )
+        for base, shares, values, lowered in zip(*rows, strict=True)
+    ]
