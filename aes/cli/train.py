@@ -1,0 +1,37 @@
+"""aes train: fit a grader to marked essays."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aes.cli.grading_options import add_grading_options, comma_list, grading_options
+from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.run_options import add_run_options, run_options
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_input_options(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the model's folder")
+    parser.add_argument(
+        "--traits",
+        type=comma_list,
+        default=[],
+        metavar="A,B",
+        help="more columns of marks to learn; NAME=1-5 states a column's scale",
+    )
+    add_grading_options(parser)
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from aes.grading.training import train
+
+    essays = list(essays_from(args))
+    traits = {
+        name.strip(): scale or None for name, _, scale in (trait.partition("=") for trait in args.traits)
+    }
+    name = args.output.resolve().name
+    model = train(essays, traits=traits, name=name, **grading_options(args), **run_options(args))
+    model.save(args.output, args.inputs)
+    print(model.describe(), f"Use it with: aes score INPUT --model {args.output}", sep="\n", file=sys.stderr)
+    return int(any(essay.problem for essay in essays))

@@ -1,0 +1,72 @@
+"""From raw scores to grades and likely ranges, learned from scores of essays that were held out."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aes.grading.forest import Floats
+from aes.grading.scale import Scale
+
+COVERAGE = 0.8
+_ESSAYS_TO_MOVE_A_CUT = 30
+"""With this many essays on its rarer side, a cut point goes halfway to where their share would put it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Raw scores are spread as widely as people's marks, or the top and bottom grades would never be given.
+
+    The mark to expect of a person lies nearer the mean, and the likely range lies around that.
+    """
+
+    scale: Scale
+    cuts: Floats
+    """The raw scores at which each grade but the lowest begins."""
+    mean: float
+    correlation: float
+    error: float
+    """The standard deviation of people's marks about the expected one."""
+    reach: float
+    """The range holds every grade this near to the expected mark."""
+
+    @classmethod
+    def fit(cls, raw: Floats, marks: Floats, scale: Scale) -> Self:
+        mean = marks.mean()
+        correlation = max(0.0, np.corrcoef(raw, marks)[0, 1]) if raw.std() and marks.std() else 0.0
+        errors = marks - (mean + correlation * (raw - mean))
+        cuts = _cuts(raw, marks, scale)
+        # Split conformal prediction: the least reach that would have held 80% of these marks.
+        hit = np.abs(scale.levels[np.searchsorted(cuts, raw, side="right")] - marks) < scale.step / 2
+        needed = np.sort(np.where(hit, 0, np.abs(errors)))
+        reach = needed[min(math.ceil(COVERAGE * (len(marks) + 1)), len(marks)) - 1]
+        return cls(scale, cuts, float(mean), float(correlation), float(errors.std()), float(reach))
+
+    def grade(self, raw: ArrayLike) -> Floats:
+        return self.scale.levels[np.searchsorted(self.cuts, np.asarray(raw, dtype=float), side="right")]
+
+    def likely_range(self, raw: ArrayLike) -> Floats:
+        """The lowest and highest likely grade: (essays, 2). It always holds the grade given."""
+        levels, grade, expected = self.scale.levels, self.grade(raw), self._expected(raw)
+        low = np.searchsorted(levels, expected - self.reach, side="left").clip(max=len(levels) - 1)
+        high = (np.searchsorted(levels, expected + self.reach, side="right") - 1).clip(min=0)
+        return np.stack([np.minimum(levels[low], grade), np.maximum(levels[high], grade)], axis=-1)
+
+    def doubt(self, raw: ArrayLike) -> Floats:
+        """The expected squared distance from the grade given to a person's mark."""
+        expected = self._expected(raw).clip(self.scale.minimum, self.scale.maximum)
+        return (self.grade(raw) - expected) ** 2 + self.error**2
+
+    def _expected(self, raw: ArrayLike) -> Floats:
+        return self.mean + self.correlation * (np.asarray(raw, dtype=float) - self.mean)
+
+
+def _cuts(raw: Floats, marks: Floats, scale: Scale) -> Floats:
+    """Halfway between levels, moved towards where each grade is given as often as people give it."""
+    halfway = scale.levels[1:] - scale.step / 2
+    below = np.searchsorted(np.sort(marks), halfway)
+    rarer_side = np.minimum(below, len(marks) - below)
+    trust = rarer_side / (rarer_side + _ESSAYS_TO_MOVE_A_CUT)
+    return np.sort(halfway + trust * (np.quantile(raw, below / len(marks)) - halfway))

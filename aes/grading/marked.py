@@ -1,0 +1,105 @@
+"""Essays with their marks, ready to fit or judge a grader. Whatever is left out is named here."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.grading.forest import Floats
+from aes.grading.marks import is_unmarked, plain
+from aes.grading.scale import Scale
+from aes.languages import get_language
+from aes.pipeline import MinerChoice, RunOptions
+from aes.table import feature_table
+
+_log = logging.getLogger(__name__)
+_MOST_IDS_LISTED = 30
+_STRAY_LANGUAGE_SHARE = 0.2
+
+
+class Marked(NamedTuple):
+    table: pd.DataFrame
+    """Its index is each essay's position among the essays given. `attrs["left_out"]` has ids by reason."""
+    marks: Floats
+    scale: Scale
+
+
+def marked_table(
+    essays: Iterable[Essay],
+    column: str = "score",
+    *,
+    scale: Scale | str | None = None,
+    miner: MinerChoice = None,
+    groups: Iterable[str] | None = None,
+    **options: Unpack[RunOptions],
+) -> Marked:
+    """The features and marks of the essays that have a mark and can be scored; the rest are logged."""
+    listed = list(essays)
+    read_marks(listed, column, scale)  # A wrong mark is refused before minutes go into mining.
+    return with_marks(feature_table(listed, miner=miner, groups=groups, **options), listed, column, scale)
+
+
+def with_marks(
+    table: pd.DataFrame, essays: Sequence[Essay], column: str = "score", scale: Scale | str | None = None
+) -> Marked:
+    """As `marked_table`, from the feature table of these essays."""
+    marks, scale = read_marks(essays, column, scale)
+    left_out = defaultdict(list)
+    reasons = table["reason"].where(table["status"] != "ok", "")
+    reasons[np.isnan(marks) & (reasons == "")] = f"There is no mark for {column!r}."
+    language = _main_language(table["language"][reasons == ""])
+    reasons[(table["language"] != language) & (reasons == "")] = "It is not in the language of the others."
+    for essay_id, reason in zip(table["id"][reasons != ""], reasons[reasons != ""], strict=True):
+        left_out[reason].append(essay_id)
+    for reason, ids in left_out.items():
+        more = f" and {len(ids) - _MOST_IDS_LISTED:,} more" if len(ids) > _MOST_IDS_LISTED else ""
+        _log.warning("Left out %s%s: %s", ", ".join(ids[:_MOST_IDS_LISTED]), more, reason)
+    if language is None:
+        raise AesError("No essay both has a mark and can be scored. Mend those listed above.")
+    usable = (reasons == "").to_numpy()
+    kept = table[usable]
+    kept.attrs["left_out"] = dict(left_out)
+    return Marked(kept, marks[usable], scale)
+
+
+def read_marks(
+    essays: Sequence[Essay], column: str = "score", scale: Scale | str | None = None
+) -> tuple[Floats, Scale]:
+    """Each essay's mark as a number, NaN where it has none, and the scale."""
+    headers = dict.fromkeys(name for essay in essays for name in essay.columns)
+    if not headers:
+        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
+    header = column if column in headers else next((h for h in headers if plain(h) == plain(column)), None)
+    if header is None:
+        raise unknown_choice("column of marks", column, headers)
+    cells = [essay.columns.get(header, "") for essay in essays]
+    if not isinstance(scale, Scale):
+        scale = Scale.from_text(scale, cells) if scale else Scale.infer(cells)
+    if all(is_unmarked(cell) and scale.parse(cell) is None for cell in cells):
+        raise AesError(f"The column {header!r} holds no marks. Choose from: {', '.join(headers)}.")
+    return np.array(
+        [_parse(cell, essay, scale) for cell, essay in zip(cells, essays, strict=True)], float
+    ), scale
+
+
+def _parse(cell: str, essay: Essay, scale: Scale) -> float | None:
+    try:
+        return scale.parse(cell)
+    except AesError as error:
+        raise AesError(f"Essay {essay.id}: {error}") from None
+
+
+def _main_language(languages: pd.Series) -> str | None:
+    counts = languages.value_counts()
+    if counts.iloc[1:].sum() > _STRAY_LANGUAGE_SHARE * len(languages):
+        found = " and ".join(f"{n:,} in {get_language(str(code)).name}" for code, n in counts.items())
+        raise AesError(
+            f"A grader reads one language, and of these essays {found}. Give one language's folder, or pick "
+            "its rows with --where."
+        )
+    return str(counts.index[0]) if len(counts) else None

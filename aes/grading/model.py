@@ -1,0 +1,113 @@
+"""A saved model: graders by score column, with the miner and the prior that they were fitted on."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from aes import __version__
+from aes.grading import manifest, storage
+from aes.grading.agreement import Agreement
+from aes.grading.predictor import Predictor
+from aes.grading.scale import Scale
+from aes.languages import get_language
+from aes.mining.miner import Miner
+from aes.output import replacing_folder
+
+BUILTIN = Path(__file__).parent.parent / "builtin"
+_MINER = "miner"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    graders: Mapping[str, Predictor]
+    """By the column of marks that each learned. The first gives the score, and any others are traits."""
+    miner: Miner
+    agreement: Mapping[str, Agreement] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """What anyone who uses its scores should be told."""
+    checksum: str = ""
+    """As it was saved; empty for a model that was made in this process."""
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
+        sealed, files = manifest.read(Path(folder))
+        prior = sealed["prior"] and storage.unpack(sealed["prior"], files)
+        graders = sealed["graders"]
+        return cls(
+            sealed["name"],
+            {g["column"]: storage.unpack(g, files, prior if g["builds_on_prior"] else None) for g in graders},
+            Miner.load(Path(folder) / _MINER),
+            {g["column"]: Agreement(**g["agreement"]) for g in graders if g["agreement"]},
+            tuple(sealed["notes"]),
+            sealed["checksum"],
+        )
+
+    @classmethod
+    @cache
+    def builtin(cls, language: str) -> Self:
+        return cls.load(BUILTIN / get_language(language).code)
+
+    def save(self, folder: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
+        """Write the folder whole or not at all. It may replace an earlier model, but none of the `inputs`."""
+        with replacing_folder(Path(folder), inputs=inputs) as staging:
+            manifest.write(staging, *self.packed())
+
+    @property
+    def language(self) -> str:
+        return self.miner.language
+
+    @property
+    def column(self) -> str:
+        """What the score is a mark for."""
+        return next(iter(self.graders))
+
+    @property
+    def grader(self) -> Predictor:
+        return self.graders[self.column]
+
+    @property
+    def scale(self) -> Scale:
+        return self.grader.scale
+
+    @property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(group for grader in self.graders.values() for group in grader.groups))
+
+    @cached_property
+    def hash(self) -> str:
+        """Of everything that decides a score, so that a mark can be traced to its model on appeal."""
+        return (self.checksum or self.packed()[0]["checksum"])[:12]
+
+    def describe(self) -> str:
+        """The scales, the measured agreement with people, and the notes, for a person."""
+        lines = [f"Grader {self.name} ({self.hash}), for {get_language(self.language).name}"]
+        for column, grader in self.graders.items():
+            lines.append(
+                f"  {column}: on the scale {grader.scale}, from {grader.provenance.size:,} marked essays"
+            )
+            lines.append(f"    Agreement with people: {self.agreement.get(column, 'not measured')}.")
+        return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
+
+    def packed(self, with_miner: bool = True) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The sealed manifest, and the other files by name. A built-in grader's miner is already in place."""
+        priors = {grader.prior for grader in self.graders.values() if grader.prior}
+        if len(priors) > 1 or any(prior.prior for prior in priors):
+            raise ValueError("A model's graders may share one prior, which must have none of its own.")
+        prior, files = storage.pack(priors.pop(), "prior") if priors else (None, {})
+        graders = []
+        for number, (column, grader) in enumerate(self.graders.items(), 1):
+            record, own_files = storage.pack(grader, f"grader-{number}")
+            agreement = asdict(self.agreement[column]) if column in self.agreement else None
+            about = {"column": column, "agreement": agreement, "builds_on_prior": bool(grader.prior)}
+            graders.append(about | record)
+            files |= own_files
+        miner_files = (path for path in sorted(self.miner.folder.iterdir()) if with_miner and path.is_file())
+        files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files}
+        about = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
+        return manifest.seal(
+            about | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files
+        ), files

@@ -1,0 +1,138 @@
+"""A fitted grader: what `Grader.fit` makes, and what a saved model holds for each score column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from aes.errors import AesError
+from aes.features.catalogue import CATALOGUE
+from aes.features.content_weights import SOURCES, ContentWeights
+from aes.grading.calibration import Calibration
+from aes.grading.forest import Floats, Tree
+from aes.grading.formula import Formula
+from aes.grading.provenance import Provenance
+from aes.grading.scale import Scale
+from aes.screening import TrainingProfile, review
+
+BASE = "base"
+SCREENING = "screening"
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Its methods take a feature table, and give numbers; `scale.format` writes them as marks.
+
+    No essay's result depends on the other rows.
+    """
+
+    kind: str
+    typical: Mapping[str, float]
+    """The training median of each column that the formula reads, in the formula's order."""
+    formula: Formula
+    calibration: Calibration
+    provenance: Provenance
+    content: Mapping[str, ContentWeights] = field(default_factory=dict)
+    profile: TrainingProfile | None = None
+    prior: "Predictor | None" = None
+    """The grader that this one builds on."""
+
+    def __sklearn_clone__(self) -> Self:
+        """As the `prior` of a Grader, it is shared between clones."""
+        return self
+
+    @property
+    def scale(self) -> Scale:
+        return self.calibration.scale
+
+    @property
+    def columns(self) -> list[str]:
+        """Every feature that bears on the score, directly or through the prior."""
+        return list(dict.fromkeys([*self.typical, *(self.prior.columns if self.prior else ())]))
+
+    @property
+    def groups(self) -> list[str]:
+        """The feature groups that must be computed."""
+        return list(dict.fromkeys(CATALOGUE[name].group for name in self.columns))
+
+    @property
+    def tree(self) -> Tree:
+        """Of a grader of the kind `tree`. A leaf's raw score is its value plus `formula.intercept`."""
+        return self.formula.forest.trees[0]
+
+    def predict_raw(self, table: pd.DataFrame) -> Floats:
+        return self.review(table)[0]
+
+    def predict(self, table: pd.DataFrame) -> Floats:
+        return self.grade(self.predict_raw(table))
+
+    def predict_range(self, table: pd.DataFrame) -> Floats:
+        """The lowest and highest grade of each essay's 80% range: (essays, 2)."""
+        return self.likely_range(self.predict_raw(table))
+
+    def grade(self, raw: ArrayLike) -> Floats:
+        return self.calibration.grade(raw)
+
+    def likely_range(self, raw: ArrayLike) -> Floats:
+        return self.calibration.likely_range(raw)
+
+    def doubt(self, raw: ArrayLike) -> Floats:
+        return self.calibration.doubt(raw)
+
+    def review(self, table: pd.DataFrame) -> tuple[Floats, list[tuple[str, ...]]]:
+        """The raw scores, lowered where screening calls for it, and each essay's flags."""
+        raw = self.unscreened(table)
+        return review(table, raw, self.profile) if self.profile else (raw, [()] * len(table))
+
+    def unscreened(self, table: pd.DataFrame) -> Floats:
+        prior = self.prior.unscreened(table) if self.prior else np.zeros(len(table))
+        return self.formula.predict(self._own_design(table).to_numpy(), prior)
+
+    def design(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The values of `columns`, with the content scores computed and missing values filled in."""
+        own = self._own_design(table)
+        return own.combine_first(self.prior.design(table))[self.columns] if self.prior else own
+
+    def explain(self, table: pd.DataFrame) -> pd.DataFrame:
+        """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""
+        lowered = self.predict_raw(table) - self.unscreened(table)
+        return self._contributions(table).assign(**{SCREENING: lowered})
+
+    def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        """For each essay, whether it or its duplicate was among those fitted on, by the prior too."""
+        return self.provenance.has_essays(table) | (self.prior.seen(table) if self.prior else False)
+
+    def seen_prompts(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        return self.provenance.has_prompts(table) | (self.prior.seen_prompts(table) if self.prior else False)
+
+    def _contributions(self, table: pd.DataFrame) -> pd.DataFrame:
+        values = self.formula.contributions(self._own_design(table).to_numpy())
+        parts = pd.DataFrame(values, table.index, [*self.typical, BASE])
+        if self.prior:
+            parts = parts.add(self.formula.prior_weight * self.prior._contributions(table), fill_value=0)
+        return parts[[*self.columns, BASE]]
+
+    def _own_design(self, table: pd.DataFrame) -> pd.DataFrame:
+        needed = [SOURCES[name] if name in self.content else name for name in self.typical]
+        if missing := [name for name in needed if name not in table]:
+            raise AesError(
+                f"The table lacks {len(missing)} of the grader's features, such as {missing[0]!r}. "
+                f"Make it with feature_table(essays, groups={self.groups})."
+            )
+        scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
+        known = known_values(table.assign(**scores), list(self.typical))
+        return pd.DataFrame(np.where(np.isnan(known), list(self.typical.values()), known), *known.axes)
+
+
+def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """These columns of scorable essays, with NaN for what an essay without a prompt cannot show."""
+    if "status" in table and (table["status"] != "ok").any():
+        raise AesError('Some essays could not be analysed. Grade only table[table.status == "ok"].')
+    values = table[columns].to_numpy(dtype=float, copy=True)
+    if "prompt_given" in table:
+        about_prompt = [CATALOGUE[name].group == "prompt" for name in columns]
+        values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
+    return pd.DataFrame(values, table.index, columns)

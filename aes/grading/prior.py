@@ -1,0 +1,48 @@
+"""When a new grader may build on the built-in one."""
+
+import logging
+from collections.abc import Iterable
+
+import pandas as pd
+
+from aes.grading.model import Model
+from aes.grading.predictor import Predictor
+from aes.mining.miner import Miner
+from aes.pipeline import MinerChoice
+
+_log = logging.getLogger(__name__)
+_MOST_SEEN = 0.02
+
+
+def builtin_prior(
+    table: pd.DataFrame,
+    *,
+    kind: str = "boosted",
+    groups: Iterable[str] | None = None,
+    miner: MinerChoice = None,
+    new_prompts: bool = False,
+) -> Predictor | None:
+    """The built-in grader of the table's language, unless building on it would be wrong.
+
+    Give the whole table, with any test essays. Set `new_prompts` if results are to hold for unseen prompts.
+    """
+    # The prior would bring in every group, and a tree's rules could not spell it out.
+    if groups is not None or kind == "tree":
+        return None
+    builtin = Model.builtin(table["language"].iloc[0])
+    if chosen_miner(miner, builtin.language).fingerprint != builtin.miner.fingerprint:
+        reason = "it was fitted on another miner's arguments"
+    elif builtin.grader.seen(table).mean() > _MOST_SEEN:
+        reason = "it was fitted on some of these essays, and would be trusted too much"
+    elif new_prompts and builtin.grader.seen_prompts(table).any():
+        reason = "it has seen these prompts"
+    else:
+        return builtin.grader
+    _log.warning("Not building on the built-in grader: %s.", reason)
+    return None
+
+
+def chosen_miner(miner: MinerChoice, language: str) -> Miner:
+    if miner is None:
+        return Miner.builtin(language)
+    return miner if isinstance(miner, Miner) else Miner.load(miner)

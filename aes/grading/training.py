@@ -1,0 +1,124 @@
+"""Train a model on marked essays, and measure how far it can be trusted."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from tqdm import tqdm
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.evaluation.folds import folds
+from aes.grading import KINDS
+from aes.grading.agreement import Agreement
+from aes.grading.grader import Grader
+from aes.grading.marked import Marked, read_marks, with_marks
+from aes.grading.model import Model
+from aes.grading.prior import builtin_prior, chosen_miner
+from aes.grading.scale import Scale
+from aes.pipeline import MinerChoice, RunOptions
+from aes.table import feature_table
+
+FEWEST_ESSAYS = 5
+ENOUGH_ESSAYS = 50
+_ACCEPTABLE_QWK = 0.7
+_ESSAYS_TO_SHOW_A_SCALE = 20
+
+
+def train(
+    essays: Iterable[Essay],
+    *,
+    column: str = "score",
+    traits: Sequence[str] | Mapping[str, Scale | str | None] = (),
+    scale: Scale | str | None = None,
+    kind: str = "boosted",
+    groups: Sequence[str] | None = None,
+    prior: bool = True,
+    miner: MinerChoice = None,
+    name: str = "trained",
+    **options: Unpack[RunOptions],
+) -> Model:
+    """Fit a grader to the marks in `column`, and one to each of the `traits`, and cross-validate them.
+
+    `scale` is that of `column`; `traits` may map each to its own. With `prior`, the graders build on the
+    built-in one wherever `builtin_prior` allows. Use `Model.save` to keep the result.
+    """
+    if kind not in KINDS:
+        raise unknown_choice("grader", kind, KINDS)
+    listed = list(essays)
+    scales = {column: scale} | (dict(traits) if isinstance(traits, Mapping) else dict.fromkeys(traits))
+    scales[column] = scale
+    for label, stated in scales.items():
+        # Before minutes go into mining.
+        marks, _ = read_marks(listed, label, stated)
+        _require_enough(label, marks[~np.isnan(marks)])
+        if stated is None:
+            _require_one_scale(label, pd.Series(marks, [essay.prompt for essay in listed]))
+
+    table = feature_table(listed, miner=miner, groups=groups, **options)
+    marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
+    main = marked[column].table
+    built_on = builtin_prior(main, kind=kind, groups=groups, miner=miner) if prior else None
+    graders, agreement, notes = {}, {}, []
+    for label, data in marked.items():
+        _require_enough(label, data.marks[~data.table["digest"].duplicated()])
+        grader = Grader(kind, groups, built_on, data.scale)
+        agreement[label] = _cross_validate(grader, data, label, options.get("progress", False))
+        graders[label] = grader.fit(data.table, data.marks).predictor_
+        notes += _cautions(label, agreement[label])
+    if built_on:
+        notes.append("It builds on the built-in grader, and carries that grader's terms of use.")
+    return Model(name, graders, chosen_miner(miner, main["language"].iloc[0]), agreement, tuple(notes))
+
+
+def _cross_validate(grader: Grader, data: Marked, label: str, progress: bool) -> Agreement:
+    table, marks, scale = data
+    splits, given = folds(table, marks), np.empty(len(marks))
+    for fit, test in tqdm(
+        splits, f"Checking {label}", unit="fold", leave=False, disable=not progress or None
+    ):
+        given[test] = clone(grader).fit(table.iloc[fit], marks[fit]).predict(table.iloc[test])
+    return Agreement.measure(marks, given, scale, f"by {len(splits)}-fold cross-validation")
+
+
+def _require_enough(label: str, marks: np.ndarray) -> None:
+    if len(marks) < FEWEST_ESSAYS:
+        raise AesError(
+            f"Too few essays: {len(marks)} different ones have a mark for {label!r} and can be scored. "
+            f"Training needs {FEWEST_ESSAYS}, and {ENOUGH_ESSAYS} to be of much use. Mark more, or use the "
+            "built-in grader: `aes score` without --model."
+        )
+    if np.ptp(marks) == 0:
+        raise AesError(
+            f"Every essay has the same mark for {label!r}. Add essays with better and worse marks."
+        )
+
+
+def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:
+    """One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart."""
+    spans = marks_by_prompt.groupby(level=0).agg(["min", "max", "count"]).sort_values("max")
+    spans = spans[spans["count"] >= _ESSAYS_TO_SHOW_A_SCALE]
+    if len(spans) > 1 and spans["max"].iloc[-1] >= 2 * max(spans["max"].iloc[0], 2):
+        ends = spans.iloc[[0, -1]].iterrows()
+        found = " and ".join(f"{s['min']:g} to {s['max']:g} for {str(prompt)[:40]!r}" for prompt, s in ends)
+        raise AesError(
+            f"The prompts seem to be marked on different scales: {label!r} runs from {found}. Train on one "
+            "scale's essays, picked with --where, or if the scale is the same state it with --scale."
+        )
+
+
+def _cautions(label: str, agreement: Agreement) -> list[str]:
+    cautions = []
+    if agreement.essays < ENOUGH_ESSAYS:
+        cautions.append(
+            f"Too few essays: {agreement.essays} marks for {label!r} can neither teach a grader nor show "
+            f"how good it is. Mark at least {ENOUGH_ESSAYS}, and until then check every score."
+        )
+    if (agreement.qwk or 0) < _ACCEPTABLE_QWK:
+        cautions.append(
+            f"Its QWK for {label!r} is below the usual bar of {_ACCEPTABLE_QWK:.2f}: use it as a second "
+            "opinion, not as the mark."
+        )
+    return cautions

@@ -1,0 +1,85 @@
+"""The corpora that the experiments read, as lists of essays. None is part of this project.
+
+`--corpora DIR` must hold the files named below, in UTF-8.
+"""
+
+import csv
+from argparse import ArgumentParser
+from collections.abc import Iterable
+from pathlib import Path
+
+from aes import Essay
+
+Row = dict[str, str]
+CHINESE_TRAITS = ("organization", "topic", "logic", "language_use")
+ASAP_TRAITS = ("content", "organization", "word_choice", "sentence_fluency", "conventions")
+ASAP_SCALES = {1: "2-12", 2: "1-6"}
+
+
+def parser(description: str | None) -> ArgumentParser:
+    """A script's parser, with `--corpora`."""
+    made = ArgumentParser(description=description)
+    made.add_argument("--corpora", type=Path, required=True, metavar="DIR", help="see experiments/corpora.py")
+    return made
+
+
+def persuade(corpora: Path, split: str | None = None) -> list[Essay]:
+    """PERSUADE 2.0 (Crossley et al. 2024; github.com/scrosseye/persuade_corpus_2.0; CC BY-NC-SA 4.0).
+
+    `en/persuade.csv` has id, prompt, split, score (1-6), demographics and text, and
+    `en/persuade-prompts.csv` each prompt's assignment. An essay's `prompt` is the assignment's wording, and
+    its column `prompt_name` the short name.
+    """
+    wording = {row["prompt"]: row["assignment"] for row in _rows(corpora / "en/persuade-prompts.csv")}
+    essays = []
+    for row in _rows(corpora / "en/persuade.csv"):
+        row["prompt_name"] = row.pop("prompt")
+        essays.append(
+            Essay(row.pop("id"), row.pop("text"), "en", prompt=wording[row["prompt_name"]], columns=row)
+        )
+    return where(essays, "split", split)
+
+
+def chinese(corpora: Path, split: str | None = None) -> list[Essay]:
+    """High-school essays (Song et al., IJCAI 2020; traits by He et al., COLING 2022), for research use.
+
+    Published at github.com/cnunlp/Chinese-Essay-Dataset-For-Organization-Evaluation. `zh/essays.csv` has id,
+    title, split, score and the traits (1-3), and text. There are no prompts.
+    """
+    rows = _rows(corpora / "zh/essays.csv")
+    essays = [Essay(row.pop("id"), row.pop("text"), "zh", row.pop("title"), columns=row) for row in rows]
+    return where(essays, "split", split)
+
+
+def asap(corpora: Path, number: int) -> list[Essay]:
+    """One prompt of ASAP (Hewlett Foundation 2012; kaggle.com/c/asap-aes). For measuring only.
+
+    `asap/prompt_N.tsv` has Kaggle's columns, `asap/folds.csv` the test folds of Taghipour and Ng (2016), and
+    `asap/traits_N.csv` the traits of ASAP++ (Mathias and Bhattacharyya 2018). An essay's columns are `score`,
+    `rater1`, `rater2`, `fold` and any traits.
+    """
+    folds = {row["essay_id"]: row["fold"] for row in _rows(corpora / "asap/folds.csv")}
+    sheet = corpora / f"asap/traits_{number}.csv"
+    traits = (
+        {row["essay_id"]: {t: row[t] for t in ASAP_TRAITS} for row in _rows(sheet)} if sheet.exists() else {}
+    )
+    essays = []
+    for row in _rows(corpora / f"asap/prompt_{number}.tsv"):
+        key = row["essay_id"]
+        marks = {
+            "score": row["domain1_score"],
+            "rater1": row["rater1_domain1"],
+            "rater2": row["rater2_domain1"],
+        }
+        columns = marks | {"fold": folds.get(key, "")} | traits.get(key, {})
+        essays.append(Essay(key, row["essay"], "en", prompt=f"ASAP {number}", columns=columns))
+    return essays
+
+
+def where(essays: Iterable[Essay], column: str, value: str | None) -> list[Essay]:
+    return [essay for essay in essays if value in (None, essay.columns[column])]
+
+
+def _rows(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))

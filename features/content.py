@@ -1,0 +1,98 @@
+"""The `content` group: wording, style and the encoder's vector, each reduced to one predicted mark."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.model_selection import GroupKFold
+
+from aes.features.content_weights import SOURCES, ContentWeights, weigh_ngrams
+from aes.features.ngrams import BUCKETS, WORDING_BUCKETS
+
+_ID_RANGES = {"content_ngrams": (0, WORDING_BUCKETS), "content_style": (WORDING_BUCKETS, BUCKETS)}
+_FEWEST_ESSAYS_WITH_AN_NGRAM = 3
+"""Rarer ones, such as a student's name, leave no trace in a saved grader."""
+_MOST_NGRAMS = 80_000
+_NGRAM_PENALTY = 1.0
+_VECTOR_PENALTIES = np.logspace(1, 5, 9)
+
+Floats = NDArray[np.float64]
+Fitted = tuple[ContentWeights, Floats]
+Splits = list[tuple[NDArray[np.intp], NDArray[np.intp]]]
+
+
+class ContentScores(TransformerMixin, BaseEstimator):
+    """From the `ngrams` and `vector` columns of a feature table to the content scores.
+
+    `fit_transform` gives each essay the scores of a model that has seen neither it nor a copy of it, so that
+    a grader fitted on them trusts them no more than it should. A score whose column is empty is left out.
+    """
+
+    def __init__(self, folds: int = 5) -> None:
+        self.folds = folds
+
+    def fit(self, table: pd.DataFrame, marks: ArrayLike) -> Self:
+        self.fit_transform(table, marks)
+        return self
+
+    def fit_transform(self, table: pd.DataFrame, marks: ArrayLike) -> pd.DataFrame:
+        y = np.asarray(marks, dtype=float)
+        copies = table["digest"].to_numpy() if "digest" in table else np.arange(len(table))
+        splitter = GroupKFold(min(self.folds, len(set(copies))), shuffle=True, random_state=0)
+        splits = list(splitter.split(y, groups=copies))
+        self.weights_: dict[str, ContentWeights] = {}
+        scores = pd.DataFrame(index=table.index)
+        for name, source in SOURCES.items():
+            cells = list(table.get(source, ()))
+            if name in _ID_RANGES:
+                fitted = _fit_ngrams(cells, y, splits, *_ID_RANGES[name])
+            else:
+                fitted = _fit_vectors(cells, y, splits)
+            if fitted:
+                self.weights_[name], scores[name] = fitted
+        return scores
+
+    def transform(self, table: pd.DataFrame) -> pd.DataFrame:
+        scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.weights_.items()}
+        return pd.DataFrame(scores, index=table.index)
+
+
+def _fit_ngrams(
+    cells: list[NDArray[np.uint32]], y: Floats, splits: Splits, low: int, high: int
+) -> Fitted | None:
+    essays_with = np.zeros(BUCKETS, dtype=int)
+    for cell in cells:
+        essays_with[cell] += 1
+    ids = low + np.flatnonzero(essays_with[low:high] >= _FEWEST_ESSAYS_WITH_AN_NGRAM)
+    ids = np.sort(ids[np.argsort(-essays_with[ids], kind="stable")[:_MOST_NGRAMS]]).astype(np.uint32)
+    if not len(ids):
+        return None
+    rarity = (1 + np.log((1 + len(cells)) / (1 + essays_with[ids]))).astype(np.float32)
+    positions, values = zip(*(weigh_ngrams(cell, ids, rarity) for cell in cells), strict=True)
+    starts = np.cumsum([0, *map(len, positions)])
+    matrix = sparse.csr_array((np.concatenate(values), np.concatenate(positions), starts), (len(y), len(ids)))
+    ridge, scores = _cross_fit(lambda: Ridge(_NGRAM_PENALTY, solver="sparse_cg", tol=1e-3), matrix, y, splits)
+    return ContentWeights(float(ridge.intercept_), ridge.coef_.astype(np.float32), ids, rarity), scores
+
+
+def _fit_vectors(cells: list[NDArray[np.float32]], y: Floats, splits: Splits) -> Fitted | None:
+    if not cells or not all(map(len, cells)):
+        return None
+    vectors = np.array(cells, dtype=float)
+    spread = vectors.std(axis=0) + 1e-6
+    penalty = RidgeCV(_VECTOR_PENALTIES).fit(vectors / spread, y).alpha_
+    ridge, scores = _cross_fit(lambda: Ridge(penalty), vectors / spread, y, splits)
+    return ContentWeights(float(ridge.intercept_), (ridge.coef_ / spread).astype(np.float32)), scores
+
+
+def _cross_fit(new: Callable[[], Ridge], matrix: Any, y: Floats, splits: Splits) -> tuple[Ridge, Floats]:
+    scores = np.empty(len(y))
+    for train, test in splits:
+        # A fold's mean is low when its held-out marks are high. Left in, that would reward low scores.
+        scores[test] = new().fit(matrix[train], y[train]).predict(matrix[test]) - y[train].mean() + y.mean()
+    return new().fit(matrix, y), scores
