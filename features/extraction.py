@@ -1,0 +1,48 @@
+"""Compute the groups of features that are asked for."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from aes.argument import Argument
+from aes.document import Document
+from aes.features import cohesion, development, length, lexical, prompt, structure
+from aes.features.catalogue import check_groups
+from aes.features.subject import Embed, Subject, Vector
+
+_EXTRACTORS: dict[str, Callable[[Subject], Mapping[str, float]]] = {
+    "components": structure.components,
+    "labels": structure.labels,
+    "flow": structure.flow,
+    "support": structure.support,
+    "typology": structure.typology,
+    "relations": structure.relations,
+    "types": structure.types,
+    "development": development.features,
+    "length": length.features,
+    "lexical": lexical.features,
+    "cohesion": cohesion.features,
+    "prompt": prompt.features,
+}
+
+
+def extract(
+    document: Document,
+    argument: Argument,
+    text: str,
+    *,
+    embed: Embed,
+    task: str = "",
+    flow: Vector | None = None,
+    groups: Iterable[str] | None = None,
+) -> dict[str, float]:
+    """The essay's features by name, all finite. The `content` group is left to the grader, which fits it.
+
+    `text` is the original that the offsets refer to, and `task` is the prompt or title. `embed` and `flow`
+    come from the miner. Components outside the document's sentences are ignored.
+    """
+    subject = Subject(document, argument, text, task, flow, embed)
+    return {
+        name: float(value)
+        for group in check_groups(groups)
+        if group in _EXTRACTORS
+        for name, value in _EXTRACTORS[group](subject).items()
+    }

@@ -1,0 +1,126 @@
+"""An argument as a graph, with the three roles of Nguyen and Litman (2018)."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from aes.argument import Argument, Component
+from aes.document import standardise, tidy
+from aes.languages import get_language
+from aes.languages.lexicons import Passage
+from aes.scheme import ARGUING, EVIDENCE, HORIZONTAL
+
+MAJOR_CLAIM, CLAIM, PREMISE = ROLES = ("major_claim", "claim", "premise")
+# brat corpora name the roles themselves.
+_ROLE_NAMES = {"majorclaim": MAJOR_CLAIM, "claim": CLAIM, "premise": PREMISE}
+
+
+@dataclass(frozen=True)
+class Node:
+    type: str
+    """A role's name, however it was spelt, becomes ours."""
+    confidence: float
+    sentences: tuple[int, ...]
+    paragraph: int
+    words: int
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A claim or major claim with every premise that reaches it through supports."""
+
+    paragraph: int
+    height: int
+    is_chain: bool
+
+
+class ArgumentGraph:
+    """`nodes` are the components that lie in the passage, by number; `links` run from child to parent."""
+
+    def __init__(self, argument: Argument, passage: Passage, text: str) -> None:
+        import networkx as nx
+
+        self.nodes = dict(_place(argument.components, passage, text))
+        self.relations = [
+            relation
+            for relation in argument.relations
+            if relation.source in self.nodes and relation.target in self.nodes and relation.types
+        ]
+        self.links = nx.DiGraph()
+        self.links.add_nodes_from(self.nodes)
+        self.links.add_edges_from(
+            (relation.source, relation.target, {"type": relation.types[0]})
+            for relation in self.relations
+            if relation.types[0] not in HORIZONTAL and relation.source != relation.target
+        )
+        self.roles = {number: role for number in self.nodes if (role := self._role(number))}
+        self.supports = nx.DiGraph(list(self.links.out_edges(self.with_role(PREMISE))))
+        self.supports.add_nodes_from(self.roles)
+
+    def with_role(self, *roles: str) -> list[int]:
+        return [number for number, role in self.roles.items() if role in roles]
+
+    def of_type(self, *types: str) -> list[int]:
+        return [number for number, node in self.nodes.items() if node.type in types]
+
+    def paragraphs_of(self, numbers: list[int]) -> set[int]:
+        return {self.nodes[number].paragraph for number in numbers}
+
+    def below(self, number: int) -> list[int]:
+        """Everything that serves this component, directly or not."""
+        import networkx as nx
+
+        return sorted(nx.ancestors(self.links, number))
+
+    @cached_property
+    def structures(self) -> list[Structure]:
+        import networkx as nx
+
+        structures = []
+        for root in self.with_role(MAJOR_CLAIM, CLAIM):
+            depths = dict(nx.single_target_shortest_path_length(self.supports, root))
+            if len(depths) > 1:
+                is_chain = all(self.supports.in_degree(number) < 2 for number in depths)
+                structures.append(Structure(self.nodes[root].paragraph, max(depths.values()), is_chain))
+        return structures
+
+    def _role(self, number: int) -> str | None:
+        own = self.nodes[number].type
+        if own in ROLES:
+            return own
+        if own in EVIDENCE:
+            return PREMISE
+        for parent, link in self.links.succ[number].items():
+            above = self.nodes[parent].type
+            if own == "restated_claim" and above == MAJOR_CLAIM:
+                return MAJOR_CLAIM
+            if own == "elaboration" and (
+                link["type"] in ARGUING or (link["type"] == "detail" and above in EVIDENCE)
+            ):
+                return PREMISE
+        return None
+
+
+def _place(components: tuple[Component, ...], passage: Passage, text: str) -> Iterator[tuple[int, Node]]:
+    sentences = passage.document.sentences
+    rules = get_language(passage.document.language)
+    ends = [sentence.end for sentence in sentences]
+    for number, component in enumerate(components):
+        held, words = [], 0
+        n = bisect_right(ends, component.start)
+        while n < len(sentences) and sentences[n].start < component.end:
+            start, end = max(sentences[n].start, component.start), min(sentences[n].end, component.end)
+            if (start, end) == (sentences[n].start, sentences[n].end):
+                size = passage.sizes[n]
+            else:
+                clause = tidy(standardise(text[start:end], rules), rules)
+                size = sum(token.part != "mark" for token in passage.lexicon.tokens(clause))
+            # A span that takes in a neighbour's quotation mark does not hold that sentence.
+            if size:
+                held.append(n)
+                words += size
+            n += 1
+        if held:
+            label = _ROLE_NAMES.get("".join(filter(str.isalpha, component.type.lower())), component.type)
+            yield number, Node(label, component.confidence, tuple(held), sentences[held[0]].paragraph, words)

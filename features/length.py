@@ -1,0 +1,27 @@
+"""Sizes, and the counts of words that grow with them."""
+
+from aes.arithmetic import mean, spread
+from aes.features.lexical import RARE
+from aes.features.subject import Subject
+
+
+def features(essay: Subject) -> dict[str, float]:
+    vocabulary = {word.text: word for word in essay.all_words if word.part != "unknown"}.values()
+    found: dict[str, float] = {
+        "characters": sum(map(len, essay.sentences)),
+        "words": len(essay.all_words),
+        "sentences": len(essay.sentences),
+        "paragraphs": len(essay.paragraphs),
+        "distinct_words": len(vocabulary),
+        "distinct_long_words": sum(len(word.text) >= essay.lexicon.long_word for word in vocabulary),
+        "distinct_rare_words": sum(word.zipf < RARE and word.part != "name" for word in vocabulary),
+        "longest_sentence": max(essay.sizes, default=0),
+    }
+    for unit, sizes in (
+        ("word", [len(word.text) for word in essay.all_words if word.text != "@"]),
+        ("sentence", essay.sizes),
+        ("paragraph", essay.paragraph_sizes),
+    ):
+        found[f"{unit}_length"] = mean(sizes)
+        found[f"{unit}_length_spread"] = spread(sizes)
+    return found

@@ -1,0 +1,90 @@
+"""Vocabulary, grammar and mechanics. None of these grows with the essay's length."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from aes.arithmetic import mean, ratio, spread
+from aes.features.subject import Subject
+from aes.languages.lexicons import LEXICONS
+from aes.paragraphs import is_finished
+
+RARE = 4.2
+"""In Zipf frequency: about one word in 60,000."""
+_EVERYDAY = 5.2
+_ODD_PAIR = -1.5
+_RUN_ON, _FRAGMENT = 40, 7
+_HABITS = sorted({name for lexicon in LEXICONS.values() for name in lexicon.habits})
+_PARTS = ("noun", "verb", "adjective", "adverb", "name", "number", "idiom")
+_MARKS = {
+    "commas": ",，、",
+    "question_marks": "?？",
+    "exclamation_marks": "!！",
+    "quotation_marks": '"',
+    "colons_and_semicolons": ":;：；",
+}
+
+
+def features(essay: Subject) -> dict[str, float]:
+    return _vocabulary(essay) | _sentences(essay) | _rates(essay)
+
+
+def _vocabulary(essay: Subject) -> dict[str, float]:
+    # Names and misspellings are rare too, but show no command of words.
+    content = [word for word in essay.content_words if word.part not in ("name", "unknown")]
+    distinct = {word.text: word.zipf for word in content}.values()
+    return {
+        "word_diversity": _diversity([word.text for word in essay.all_words], 50),
+        "content_word_diversity": _diversity([word.stem for word in content], 40),
+        "word_rarity": mean(7 - word.zipf for word in content),
+        "vocabulary_rarity": mean(7 - zipf for zipf in distinct),
+        "rare_word_share": mean(zipf < RARE for zipf in distinct),
+        "everyday_word_share": mean(zipf > _EVERYDAY for zipf in distinct),
+        "long_word_share": mean(len(word.text) >= essay.lexicon.long_word for word in content),
+    }
+
+
+def _diversity(words: Sequence[str], window: int) -> float:
+    """The moving-average type-token ratio (Covington and McFall 2010), in one pass."""
+    window = min(window, len(words))
+    last_window = len(words) - window
+    last_seen: dict[str, int] = {}
+    distinct = 0
+    for position, word in enumerate(words):
+        # The windows in which this is the word's first use.
+        earliest = max(last_seen.get(word, -1), position - window) + 1
+        distinct += max(min(position, last_window) - earliest + 1, 0)
+        last_seen[word] = position
+    return ratio(distinct, window * (last_window + 1))
+
+
+def _sentences(essay: Subject) -> dict[str, float]:
+    fits = [fit for tokens in essay.tokens for fit in essay.lexicon.fit(tokens)]
+    return {
+        "syntax_usualness": mean(fits),
+        "odd_sequence_share": mean(fit <= _ODD_PAIR for fit in fits),
+        "syntax_diversity": _diversity([word.kind for word in essay.all_words], 100),
+        "opening_diversity": _diversity([words[0].text for words in essay.words if words], 8),
+        "sentence_variety": ratio(spread(essay.sizes), mean(essay.sizes)),
+        "run_on_share": ratio(sum(size for size in essay.sizes if size > _RUN_ON), len(essay.all_words)),
+        "short_sentence_share": mean(size < _FRAGMENT for size in essay.sizes),
+        "unfinished_sentence_share": mean(not is_finished(sentence) for sentence in essay.sentences),
+    }
+
+
+def _rates(essay: Subject) -> dict[str, float]:
+    """For each hundred words. A habit that the essay's language does not have is 0."""
+    text = "\n".join(essay.sentences)
+    parts = Counter(word.part for word in essay.all_words)
+    uses = {name: pattern.findall(text) for name, pattern in essay.lexicon.habits.items()}
+    counts = (
+        {name: len(uses.get(name, ())) for name in _HABITS}
+        | {f"{part}s": parts[part] for part in _PARTS}
+        | {name: sum(map(text.count, marks)) for name, marks in _MARKS.items()}
+        | {
+            "stop_words": parts["function"],
+            # A word misspelt throughout is one error.
+            "spelling_errors": len({word.text for word in essay.content_words if word.part == "unknown"}),
+            "different_connectives": len({connective.lower() for connective in uses["connectives"]}),
+        }
+    )
+    return {name: 100 * ratio(count, len(essay.all_words)) for name, count in counts.items()}

@@ -1,0 +1,27 @@
+"""How the essay answers its prompt or title. Without one these are all 0, and `prompt_given` says so."""
+
+from aes.arithmetic import mean
+from aes.features.catalogue import names
+from aes.features.subject import Subject
+from aes.languages.lexicons import Passage, runs
+
+_COPIED_RUN = 4
+
+
+def features(essay: Subject) -> dict[str, float]:
+    task = Passage.of_task(essay.task, essay.document.language)
+    if not task.topic:
+        return dict.fromkeys(names(["prompt"]), 0.0)
+    on_topic = [not stems.isdisjoint(task.topic) for stems in essay.stems]
+    wording = {run for units in task.units for run in runs(units, _COPIED_RUN)}
+    asked = essay.embed([" ".join(task.sentences)])[0]
+    return {
+        "prompt_given": 1,
+        "prompt_words_used": essay.coverage_of(task),
+        "prompt_sentence_share": mean(on_topic),
+        "prompt_paragraph_share": mean(any(on_topic[n] for n in numbers) for numbers in essay.paragraphs),
+        "prompt_closeness": float(essay.meaning(range(len(essay.sentences))) @ asked),
+        "prompt_copied_share": mean(
+            run in wording for units in essay.units for run in runs(units, _COPIED_RUN)
+        ),
+    }

@@ -1,0 +1,45 @@
+"""The essay as the groups of features see it. Each view is built when a group first needs it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes.argument import Argument
+from aes.document import Document
+from aes.features.graph import ArgumentGraph
+from aes.languages.lexicons import Passage
+
+Vector = NDArray[np.float32]
+Embed = Callable[[list[str]], Vector]
+
+
+class Subject(Passage):
+    def __init__(
+        self, document: Document, argument: Argument, text: str, task: str, flow: Vector | None, embed: Embed
+    ) -> None:
+        super().__init__(document)
+        self.argument = argument
+        self.text = text
+        self.task = task
+        self.flow = flow
+        self.embed = embed
+
+    @cached_property
+    def graph(self) -> ArgumentGraph:
+        return ArgumentGraph(self.argument, self, self.text)
+
+    @cached_property
+    def paragraph_sizes(self) -> list[int]:
+        return [sum(self.sizes[n] for n in paragraph) for paragraph in self.paragraphs]
+
+    def meaning(self, sentences: Sequence[int]) -> Vector:
+        """A unit vector for what these sentences are about."""
+        total = self._vectors[list(sentences)].sum(axis=0)
+        return total / max(float(np.linalg.norm(total)), 1e-9)
+
+    @cached_property
+    def _vectors(self) -> Vector:
+        weights = np.sqrt(np.array(self.sizes, dtype=np.float32))
+        return self.embed(self.sentences) * weights[:, None]
