@@ -6,11 +6,12 @@ from statistics import median
 
 from aes.argument import Span
 from aes.languages import Language
+from aes.languages.english import rejoin_broken_words
 
 _LINE = re.compile(r"\S(?:[^\r\n\v\f\u2028\u2029]*\S)?")
 _LINE_END = re.compile(r"\r\r?\n|[\r\n\v\f\u2028\u2029]")
 _FINISHED = re.compile(r"[.!?…。！？][\"')）\]]*$")
-_WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _WRAP_WIDTHS = range(28, 170)
 _FULL_LINE = 0.8
 """Of the width. Lines set in a proportional font vary this much in their number of characters."""
@@ -35,6 +36,16 @@ def find_paragraphs(text: str, language: Language) -> list[Span]:
 def is_finished(text: str) -> bool:
     """Whether it ends as a sentence does."""
     return _FINISHED.search(text[-8:]) is not None
+
+
+def unwrap(lines: list[str]) -> str:
+    """The lines of one paragraph as a single line."""
+
+    def joint(line_end: re.Match[str]) -> str:
+        around = line_end.string[line_end.start() - 1 : line_end.end() + 1]
+        return "" if WIDE.search(around) or around[0] in "-—" else " "
+
+    return re.sub("\n", joint, rejoin_broken_words("\n".join(lines)))
 
 
 def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
@@ -66,7 +77,7 @@ def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
 
 def _reach(line: str, following: str) -> int:
     """The line's width, had the next word been put on it."""
-    word = following[0] if _WIDE.match(following) else " " + following.split(maxsplit=1)[0]
+    word = following[0] if WIDE.match(following) else " " + following.split(maxsplit=1)[0]
     return _width(line) + _width(word)
 
 
@@ -81,7 +92,7 @@ def _wrap_width(lines: list[str]) -> int | None:
 
 
 def _width(line: str) -> int:
-    return len(line) + len(_WIDE.findall(line))
+    return len(line) + len(WIDE.findall(line))
 
 
 def _breaks_mid_sentence(line: str, following: str) -> bool:

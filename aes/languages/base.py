@@ -16,6 +16,8 @@ TYPOGRAPHY = str.maketrans(
 class Language(ABC):
     code: str
     name: str
+    other_names: tuple[str, ...]
+    """What a table may call it, in lower case."""
     token: re.Pattern[str]
     """The smallest piece of text that a component can begin or end with."""
     longest_sentence: int

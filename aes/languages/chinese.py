@@ -23,6 +23,7 @@ _WORD = re.compile(r"[^\W_]")
 class Chinese(Language):
     code = "zh"
     name = "Chinese"
+    other_names = ("chinese", "cn", "zho", "chi", "mandarin", "中文", "汉语", "漢語", "简体中文", "繁體中文")
     token = re.compile(r"[A-Za-z0-9]+|\S")
     longest_sentence = 200
     longest_heading = 22

@@ -27,6 +27,7 @@ _BROKEN_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)-[ \t]*[\r\n]\s*([a-z]+)")
 class English(Language):
     code = "en"
     name = "English"
+    other_names = ("english", "eng", "英文", "英语", "英語")
     token = re.compile(rf"{_WORD.pattern}|\S")
     longest_sentence = 150
     longest_heading = 14
@@ -59,7 +60,7 @@ class English(Language):
 
     def tidy(self, sentence: str) -> str:
         if "\n" in sentence or "\r" in sentence:
-            sentence = _BROKEN_WORD.sub(_rejoin, sentence)
+            sentence = rejoin_broken_words(sentence)
         sentence = " ".join(sentence.replace("…", "...").replace("—", " - ").replace("--", " - ").split())
         sentence = re.sub(r" (?=[,.;:!?])", "", sentence)
         return re.sub(r"(?<=[,.;:!?])(?=[A-Za-z])", " ", sentence)
@@ -70,6 +71,10 @@ class English(Language):
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CHARACTERS = _FULL_WIDTH | TYPOGRAPHY | {ord("。"): "."}
+
+
+def rejoin_broken_words(text: str) -> str:
+    return _BROKEN_WORD.sub(_rejoin, text)
 
 
 def _rejoin(match: re.Match[str]) -> str:

@@ -1,0 +1,33 @@
+"""The options of every command that reads essays."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from aes.reading import Essays
+
+_ROLES = ("id", "text", "prompt", "title", "language")
+_KEYWORDS = ("scores", "where", "language", "prompt", "encoding", *(f"{role}_column" for role in _ROLES))
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="a folder, ZIP or file of essays, a table, or an argument file",
+    )
+    add = parser.add_argument_group("reading").add_argument
+    add("--scores", action="append", metavar="TABLE", help="a marks sheet, joined by id or file name")
+    add("--where", action="append", metavar="COLUMN=VALUE", help="keep only these rows; also A,B and !=")
+    add("--language", metavar="en|zh", help="the language of all the essays (default: detect it for each)")
+    add("--prompt", metavar="TEXT|FILE", help="the task's wording, a file with it, or a sheet of wordings")
+    add("--encoding", metavar="NAME", help="the encoding of text files, such as gbk (default: detect it)")
+    for role in _ROLES:
+        add(f"--{role}-column", metavar="NAME", help=f"the column with the {role}, if its name is unusual")
+
+
+def essays_from(args: argparse.Namespace) -> "Essays":
+    from aes.reading import read_essays
+
+    return read_essays(args.inputs, **{keyword: getattr(args, keyword) for keyword in _KEYWORDS})

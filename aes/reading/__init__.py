@@ -1,0 +1,6 @@
+"""Reading users' files. docs/formats.md describes what is accepted."""
+
+from aes.reading.essays import Essays, read_essays
+from aes.reading.sheets import Sheet
+
+__all__ = ["Essays", "Sheet", "read_essays"]

@@ -1,0 +1,102 @@
+"""CSV and TSV, with any usual separator, guarded against quotes that swallow rows."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+
+from aes.errors import AesError
+from aes.output.tables import FORMULA
+from aes.reading.grid import HEADER_WITHIN, Row, find_header, under_header
+
+_SEPARATORS = ",;\t|，"
+_NUMBER = re.compile(r"\s*-?[\d.,/]+\s*")
+_PROTECTED_NUMBER = re.compile(r"""="([^"]*)"|'(\d+)""")
+
+
+def delimited_rows(lines: Iterator[str], named: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(2**31 - 1)  # An overlong essay is refused later, at the cost of that essay alone.
+    top = list(islice(lines, HEADER_WITHIN))
+    # Line by line, so that a stray quote in a title hides nothing.
+    split = {mark: [_loose_cells(line[:20_000], mark) for line in top] for mark in _SEPARATORS}
+    found = {mark: find_header(rows, named) for mark, rows in split.items()}
+    separator = max(_SEPARATORS, key=lambda mark: (found[mark][0][0], -found[mark][1], found[mark][0][1]))
+    position = found[separator][1]
+    rows = _records(chain(top[position:], lines), separator, position + 1)
+    yield from under_header(next(rows, ("", []))[1], rows)
+
+
+def _loose_cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _records(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[str, list[str]]]:
+    taken: list[str] = []
+
+    def watched() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True, strict=True)
+    width = 0
+    while True:
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = _typed_cells(taken, separator, width)
+        if (not cells and "".join(taken).strip()) or _swallows_rows(cells, taken, separator):
+            raise AesError(
+                f"A quotation mark in the row at line {number} is not paired, so the row's end is unclear. "
+                'Close it, write a quotation mark inside a cell as two (""), or save the table as .xlsx.'
+            )
+        yield f"line {number}", list(map(_as_typed, cells))
+        width = width or len(cells)
+        number += len(taken)
+        taken.clear()
+
+
+def _typed_cells(lines: Sequence[str], separator: str, width: int) -> list[str]:
+    """The cells of a single line that breaks CSV's rules harmlessly, or else none.
+
+    People type a space after a closing quote, and programs write tab-separated text without quoting.
+    """
+    if len(lines) == 1:
+        spaced = re.sub(rf'" +(?={re.escape(separator)}|[\r\n]|$)', '"', lines[0])
+        with suppress(csv.Error):
+            return next(csv.reader([spaced], delimiter=separator, skipinitialspace=True, strict=True))
+        cells = lines[0].rstrip("\r\n").split(separator)
+        if len(cells) == width and all(cell.count('"') % 2 == 0 for cell in cells):
+            return cells
+    return []
+
+
+def _swallows_rows(cells: Sequence[str], lines: Sequence[str], separator: str) -> bool:
+    """Two stray quotes make valid CSV of the rows between them. Those lines still look like rows."""
+
+    def shape(cell: str) -> str:
+        return "number" if _NUMBER.fullmatch(cell) else "code" if re.search(r"\d", cell) else "word"
+
+    def is_row(line: str) -> bool:
+        pieces = line.rstrip("\r\n").split(separator)
+        return len(pieces) == len(cells) and all(
+            (
+                piece[:1].strip()
+                if "\n" in cell or "\r" in cell
+                else shape(piece) == shape(cell) and len(piece) < 60
+            )
+            for piece, cell in zip(pieces, cells, strict=True)
+        )
+
+    return len(cells) > 1 and len(lines) > 1 and is_row(lines[-1]) and any(map(is_row, lines[:-1]))
+
+
+def _as_typed(cell: str) -> str:
+    """Undo what keeps a spreadsheet from changing a cell: `'=1+1`, `'007`, `="007"`."""
+    if cell.startswith("'") and FORMULA.match(cell, 1):
+        return cell[1:]
+    number = _PROTECTED_NUMBER.fullmatch(cell)
+    return (number[1] or number[2] or "") if number else cell

@@ -1,0 +1,222 @@
+"""Read essays from any mix of inputs, joined to their marks."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.languages import LANGUAGES, get_language
+from aes.output.replacement import StrPath
+from aes.reading.columns import Cells, column_key, fold, missing_column
+from aes.reading.limits import check_length
+from aes.reading.prompts import Prompts
+from aes.reading.selection import Condition
+from aes.reading.sheets import Sheet
+from aes.reading.sources import Entry, Source, row_entries
+from aes.reading.tables import record_row, with_roles
+
+_log = logging.getLogger("aes")
+_MOST_LISTED = 20
+_OWN_FIELDS = ("prompt", "title", "language")
+
+
+def read_essays(
+    inputs: Any,
+    *,
+    scores: StrPath | Sequence[StrPath] | None = None,
+    where: str | Sequence[str] | Mapping[str, str] | None = None,
+    language: str | None = None,
+    prompt: StrPath | None = None,
+    encoding: str | None = None,
+    id_column: str | None = None,
+    text_column: str | None = None,
+    prompt_column: str | None = None,
+    title_column: str | None = None,
+    language_column: str | None = None,
+) -> "Essays":
+    """The essays in a file, folder, ZIP or DataFrame, or in a list of those and of `Essay`s.
+
+    The keywords are the command line's options; docs/formats.md describes them. A wrong call or a broken
+    table raises here, before any work is done. An essay that cannot be read comes with a `problem`.
+    """
+    chosen = {
+        "id": id_column,
+        "text": text_column,
+        "prompt": prompt_column,
+        "title": title_column,
+        "language": language_column,
+    }
+    named = {role: name for role, name in chosen.items() if name}
+    if encoding:
+        _check_encoding(encoding)
+    if isinstance(where, Mapping):
+        where = [f"{column}={value}" for column, value in where.items()]
+    conditions = [Condition(written) for written in _several(where)]
+    prompts = Prompts(prompt, encoding)
+    sheets = [Sheet(path, encoding=encoding, **named) for path in _several(scores)]
+    aside = {Path(path).resolve() for path in _several(scores) + _several(prompts.file)}
+    sources = [_source(given, encoding, named, aside) for given in _several(inputs)]
+    return Essays(sources, sheets, conditions, prompts, language and get_language(language).code, named)
+
+
+class Essays:
+    """Essays in input order. It has a length, can be gone through many times, and holds no text in memory."""
+
+    def __init__(
+        self,
+        sources: Sequence[Iterable[Entry]],
+        sheets: Sequence[Sheet],
+        conditions: Sequence[Condition],
+        prompts: Prompts,
+        language: str | None,
+        named: Mapping[str, str],
+    ) -> None:
+        self._sources, self._conditions, self._prompts, self._language = (
+            sources,
+            conditions,
+            prompts,
+            language,
+        )
+        self._joins: list[tuple[dict[str, str], dict[str, dict[str, str]]]] = []
+        if sheets:
+            ids = [entry.id for entry in self._entries()]
+            self._joins = [_join(sheet, ids) for sheet in sheets]
+        self._length = self._survey(named)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[Essay]:
+        return map(self._essay, filter(self._is_wanted, self._entries()))
+
+    def _entries(self) -> Iterator[Entry]:
+        """Every entry, with an id that no other has and the cells of its rows in the sheets."""
+        seen: Counter[str] = Counter()
+        for source in self._sources:
+            for entry in source:
+                name = entry.id
+                while name in seen:
+                    seen[entry.id] += 1
+                    name = f"{entry.id} ({seen[entry.id]})"
+                seen[name] = 1
+                cells = dict(entry.cells)
+                for blank, rows in self._joins:
+                    joined = blank | rows.get(name, {})
+                    cells |= {k: v for k, v in joined.items() if k != "text" and (v or k not in _OWN_FIELDS)}
+                repeats = entry.id if name != entry.id else ""
+                yield replace(entry, id=name, cells=cells | {"id": name}, repeats=repeats)
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        return all(condition.holds(entry.cells) for condition in self._conditions)
+
+    def _survey(self, named: Mapping[str, str]) -> int:
+        """Count the essays, and find now whatever would otherwise stop a long run midway or go unnoticed."""
+        columns: dict[str, None] = {}
+        values: dict[Condition, dict[str, None]] = {condition: {} for condition in self._conditions}
+        repeated, unworded, unmarked, count = [], set(), [], 0
+        for entry in self._entries():
+            columns |= dict.fromkeys(entry.cells)
+            for condition, seen in values.items():
+                seen[entry.cells.get(condition.column, "")] = None
+            if entry.repeats and any(entry.repeats in rows for _, rows in self._joins):
+                raise AesError(
+                    f"Two essays have the id {entry.repeats!r}, so its marks fit neither. Rename one."
+                )
+            if self._is_wanted(entry):
+                count += 1
+                repeated += [entry.id] if entry.repeats else []
+                unmarked += [entry.id] if any(entry.id not in rows for _, rows in self._joins) else []
+                if self._prompts.lacks(name := entry.cells.get("prompt", "")):
+                    unworded.add(name or "(none)")
+        if not columns:
+            raise AesError("No essays were found. Give .txt, .md, .docx or PDF files, or a table of essays.")
+        for role, name in named.items():
+            if role != "text" and column_key(name) not in columns:
+                raise AesError(f"The input cannot be read as asked. {missing_column(role, name, columns)}")
+        for condition in self._conditions:
+            if condition.column not in columns:
+                raise unknown_choice("column", condition.column, columns)
+        if not count:
+            found = (f"{condition.column} is one of: {_listed(seen)}" for condition, seen in values.items())
+            raise AesError(f"No essay has {' and '.join(c.written for c in values)}; {'; '.join(found)}.")
+        _notice("Ids that came twice were numbered", repeated)
+        _notice("Essays without a row in the sheet", unmarked)
+        _notice("Prompts without a wording in the sheet", sorted(unworded))
+        return count
+
+    def _essay(self, entry: Entry) -> Essay:
+        essay = Essay(
+            entry.id,
+            "",
+            language=self._language or _language_code(entry.cells.get("language", "")),
+            title=entry.cells.get("title", ""),
+            prompt=self._prompts.wording(entry.cells.get("prompt", "")),
+            source=entry.source,
+            columns=Cells(dict(entry.cells)),
+        )
+        try:
+            text, argument = entry.read()
+            check_length(len(text))
+        except AesError as error:
+            return replace(essay, problem=str(error))
+        return replace(essay, text=text, argument=argument)
+
+
+def _several(given: Any) -> list[Any]:
+    single = isinstance(given, str | os.PathLike | Essay) or hasattr(given, "itertuples")
+    return [] if given is None else [given] if single else list(given)
+
+
+def _source(given: Any, encoding: str | None, named: Mapping[str, str], aside: set[Path]) -> Iterable[Entry]:
+    if isinstance(given, Essay):
+        return [Entry.of(given)]
+    if hasattr(given, "itertuples"):
+        records = given.astype(object).where(given.notna(), None).to_dict("records")
+        rows = (record_row(f"row {number}", record) for number, record in enumerate(records, 1))
+        return list(row_entries(with_roles(rows, named), "DataFrame", named))
+    return Source(Path(given), encoding, named, aside)
+
+
+def _join(sheet: Sheet, ids: Sequence[str]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """A blank row, so that an essay missing from the sheet keeps no older mark, and the rows by essay."""
+    rows, spare = sheet.match(ids)
+    if not rows:
+        raise AesError(
+            f"{sheet.source}: None of its ids ({_listed(spare[:3])}) is an essay's ({_listed(ids[:3])}). "
+            "Write each essay's id or file name, or name the right column with --id-column."
+        )
+    _notice(f"Rows of {sheet.source} without an essay", spare)
+    return dict.fromkeys(sheet.columns, ""), rows
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except LookupError as error:
+        raise unknown_choice(
+            "encoding", encoding, ["utf-8", "utf-16", "cp1252", "gbk", "big5", "…"]
+        ) from error
+
+
+def _language_code(cell: str) -> str | None:
+    """`en-GB` and `English` are `en`. A column called language may also hold marks for a trait."""
+    name = fold(cell).replace("_", "-").partition("-")[0]
+    known = next(
+        (code for code, language in LANGUAGES.items() if name in (code, *language.other_names)), None
+    )
+    return known or (name if name.isalpha() and len(name) > 1 else None)
+
+
+def _listed(names: Collection[str]) -> str:
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(list(names)[:_MOST_LISTED]) + more
+
+
+def _notice(what: str, names: Collection[str]) -> None:
+    if names:
+        _log.warning("%s (%d): %s", what, len(names), _listed(names))

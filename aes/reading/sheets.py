@@ -1,0 +1,109 @@
+"""A sheet with a row for each essay, such as marks, matched to the essays by id or file name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from aes.errors import AesError
+from aes.output.replacement import StrPath, protect
+from aes.reading.columns import candidates, column_key, fold, missing_column
+from aes.reading.documents import DOCUMENT_READERS
+from aes.reading.files import File
+from aes.reading.grid import Row
+from aes.reading.tables import naming, table_rows
+
+_EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, [*DOCUMENT_READERS, '.doc', '.ann']))})$")
+
+
+class Sheet:
+    """`rows` holds each row's cells by column key, with `id`, `score` and the like under those names too."""
+
+    def __init__(self, path: StrPath, *, encoding: str | None = None, **named: str) -> None:
+        """`named` gives the columns of roles whose names are unusual: `id="pupil ref"`."""
+        file = File.at(Path(path))
+        protect(path)
+        self.source = file.source
+        self._id_column = named.get("id")
+        with naming(self.source):
+            self.rows = list(table_rows(file, encoding, named))
+            if not self.rows:
+                raise AesError("It has no rows below a header.")
+            if broken := next((row for row in self.rows if row.problem), None):
+                raise AesError(f"{broken.place}: {broken.problem}")
+        self.columns = list(dict.fromkeys(name for row in self.rows for name in row.cells))
+
+    def match(self, ids: Collection[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
+        """The cells for each essay that has a row, and the ids in the rows that match no essay."""
+        with naming(self.source):
+            index = _Index(ids)
+            column = max(
+                self._id_columns(),
+                key=lambda name: len({*(index.find(r.cells.get(name)) for r in self.rows)} - {()}),
+            )
+            matched: dict[str, Row] = {}
+            spare = []
+            for row in self.rows:
+                name = row.cells.get(column, "")
+                found = index.find(name)
+                if len(found) > 1:
+                    raise AesError(
+                        f"{row.place}: {name!r} could be {found[0]} or {found[1]}. Write it in full."
+                    )
+                if not found:
+                    spare.append(name or row.place)
+                elif (other := matched.setdefault(found[0], row)).cells != row.cells:
+                    raise AesError(f"{other.place} and {row.place} are both for {found[0]}. Remove one.")
+            return {essay: row.cells for essay, row in matched.items()}, spare
+
+    def _id_columns(self) -> list[str]:
+        """A class list often has both numbers and names; the files go by one of them."""
+        if self._id_column and column_key(self._id_column) in self.columns:
+            return ["id"]
+        if found := candidates("id", self.columns) + candidates("text", self.columns):
+            return found
+        raise missing_column("id", self._id_column, self.columns)
+
+
+def _name(written: str) -> str:
+    return " ".join(fold(written).replace("\\", "/").removeprefix("./").split())
+
+
+def _stem(written: str) -> str:
+    return _EXTENSION.sub("", _name(written))
+
+
+def _number(written: str) -> str:
+    """A spreadsheet turns 007 into 7 or 7.0."""
+    return re.sub(r"(?:^|(?<=/))0*(\d+)(?:\.0+)?$", r"\1", _stem(written))
+
+
+class _Index:
+    """Finds the essays that a cell may mean, by the strictest reading that finds any."""
+
+    _READINGS: tuple[Callable[[str], str], ...] = (str, _name, _stem, _number)
+
+    def __init__(self, ids: Collection[str]) -> None:
+        self._whole: list[dict[str, tuple[str, ...]]] = [defaultdict(tuple) for _ in self._READINGS]
+        self._tails: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        for essay in ids:
+            for reading, index in zip(self._READINGS, self._whole, strict=True):
+                index[reading(essay)] = (*index[reading(essay)][:1], essay)
+            for tail in _tails(_number(essay)):
+                self._tails[tail] = (*self._tails[tail][:1], essay)
+
+    def find(self, written: str | None) -> tuple[str, ...]:
+        if not written:
+            return ()
+        for reading, index in zip(self._READINGS, self._whole, strict=True):
+            if found := index.get(reading(written)):
+                return found
+        # The sheet leaves out an essay's subfolder, or names the folders above all the essays.
+        name = _number(written)
+        options = [self._tails.get(name), *map(self._whole[-1].get, _tails(name))]
+        return next(filter(None, options), ())
+
+
+def _tails(path: str) -> list[str]:
+    """`a/b/c` gives `b/c` and `c`."""
+    return [path[slash.end() :] for slash in re.finditer("/", path)]

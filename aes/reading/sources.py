@@ -1,0 +1,149 @@
+"""What each input holds: an entry for every essay, whose text is read only when it is asked for."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from aes.argument import Argument
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.output.replacement import protect
+from aes.reading.arguments import read_argument
+from aes.reading.brat import read_brat
+from aes.reading.columns import column_key, missing_column
+from aes.reading.documents import DOCUMENT_READERS, read_document
+from aes.reading.encoding import decode
+from aes.reading.files import File, list_files, parsing
+from aes.reading.grid import Row
+from aes.reading.limits import LARGEST_TEXT_FILE
+from aes.reading.tables import TABLE_SUFFIXES, naming, table_rows
+
+Content = tuple[str, Argument | None]
+
+_log = logging.getLogger("aes")
+_BRAT_SETTINGS = ".conf"
+_LONGER_THAN_A_TITLE = 80
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    source: str
+    read: Callable[[], Content]
+    """Raises AesError if the essay is unreadable."""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    repeats: str = ""
+    """The id as it was given, if an earlier essay has it."""
+
+    @classmethod
+    def of(cls, essay: Essay) -> "Entry":
+        own = {"prompt": essay.prompt, "title": essay.title, "language": essay.language}
+        cells = {column_key(name): cell for name, cell in essay.columns.items()}
+        cells |= {name: cell for name, cell in own.items() if cell}
+        read = partial(_refuse, essay.problem) if essay.problem else lambda: (essay.text, essay.argument)
+        return cls(essay.id, essay.source, read, cells)
+
+
+class Source:
+    """A file, a folder or a ZIP. It is listed once, and its entries can be gone through many times."""
+
+    def __init__(self, path: Path, encoding: str | None, named: Mapping[str, str], aside: set[Path]) -> None:
+        """`aside` holds the resolved paths of the marks sheets and the prompt, which are no essays."""
+        self._encoding, self._named = encoding, named
+        files = list_files(path)
+        self._is_single = [file.path for file in files] == [path] and files[0].member is None
+        if self._is_single and files[0].suffix == ".ann":
+            files = [File.at(path.with_suffix(".txt")), *files]
+        names = {aside_path.name for aside_path in aside}
+        files = [file for file in files if file.path.name not in names or file.path.resolve() not in aside]
+        texts = {file.stem for file in files if file.suffix == ".txt"}
+        self._annotations = {
+            file.stem: file for file in files if file.suffix == ".ann" and file.stem in texts
+        }
+        self._has_documents = any(file.suffix in DOCUMENT_READERS for file in files)
+        self._files = [file for file in files if self._holds_essays(file)]
+        self._stems = Counter(file.stem for file in self._files if file.suffix not in TABLE_SUFFIXES)
+        for file in (*self._files, *self._annotations.values()):
+            protect(file.path)
+
+    def __iter__(self) -> Iterator[Entry]:
+        for file in self._files:
+            if file.suffix not in TABLE_SUFFIXES:
+                name = file.stem if self._stems[file.stem] == 1 else file.name
+                yield Entry(name, file.source, partial(self._document, file))
+                continue
+            entries = row_entries(table_rows(file, self._encoding, self._named), file.source, self._named)
+            if self._is_single:
+                with naming(file.source):
+                    yield from entries
+                continue
+            try:
+                yield from entries
+            except AesError as error:
+                yield Entry(file.name, file.source, partial(_refuse, str(error)))
+
+    def _holds_essays(self, file: File) -> bool:
+        if self._annotations and (file.suffix == _BRAT_SETTINGS or self._annotations.get(file.stem) == file):
+            return False
+        if self._is_single or file.suffix not in TABLE_SUFFIXES:
+            return True
+        try:
+            rows = list(islice(table_rows(file, self._encoding, self._named), 20))
+        except AesError:
+            return True  # It gets a row that says what is wrong with it.
+        columns = {name for row in rows for name in row.cells}
+        # Earlier results among the essays are no input, so that the same command can run again.
+        is_mined = self._has_documents and any("format" in row.record for row in rows)
+        if is_mined or (
+            "status" in columns and "text" not in columns and columns & {"raw_score", "language"}
+        ):
+            _log.warning("%s is left out: it is an earlier result.", file.source)
+            return False
+        if any(len(row.cells.get("text", "")) > _LONGER_THAN_A_TITLE for row in rows):
+            return True
+        protect(file.path)
+        _log.warning(
+            "%s is left out: it has no column of essays. Give marks with --scores, and name a column of "
+            "essays with --text-column.",
+            file.source,
+        )
+        return False
+
+    def _document(self, file: File) -> Content:
+        if file.suffix == ".ann":
+            raise AesError("The .txt file that these annotations belong to is missing. Put it beside them.")
+        text = read_document(file, self._encoding)
+        if file.suffix != ".txt" or file.stem not in self._annotations:
+            return text, None
+        with parsing(".ann"):
+            annotations = self._annotations[file.stem].read(2 * LARGEST_TEXT_FILE)
+        return read_brat(text, decode(annotations, self._encoding))
+
+
+def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[Entry]:
+    """Rows without an id are numbered from 1."""
+    columns: dict[str, None] = {}
+    for number, row in enumerate(rows, 1):
+        columns |= dict.fromkeys(row.cells)
+        cells = {name: cell for name, cell in row.cells.items() if name != "text"}
+        fallback = row.place if "id" in columns else str(number)
+        yield Entry(cells.get("id") or fallback, f"{source}, {row.place}", partial(_row_content, row), cells)
+    if not columns:
+        raise AesError("It has no rows of essays below a header.")
+    if "text" not in columns:
+        raise missing_column("text", named.get("text"), columns)
+
+
+def _row_content(row: Row) -> Content:
+    if row.problem or "text" not in row.cells:
+        raise AesError(row.problem or "It has no field for the text, such as `text` or `essay`.")
+    text = row.cells["text"]
+    return text, read_argument(row.record, text) if row.record else None
+
+
+def _refuse(problem: str) -> Content:
+    raise AesError(problem)
