@@ -25,7 +25,11 @@ _HOMES = {
     "analyse": "aes.pipeline",
     "feature_table": "aes.table",
     "mine": "aes.pipeline",
+    "score": "aes.batch",
     "score_essays": "aes.scoring",
+    "write_arguments": "aes.exports",
+    "write_features": "aes.exports",
+    "write_scores": "aes.batch",
 }
 __all__ = list(_HOMES)
 

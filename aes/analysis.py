@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from aes.argument import Argument
 from aes.screening import SetAside
 
-Status = Literal["ok", "unreadable", "too_long", "blank", "unsupported_language", "not_an_essay", "failed"]
-FAULTS: tuple[Status, ...] = ("unreadable", "too_long", "failed")
+Status = Literal["ok", "unreadable", "blank", "unsupported_language", "not_an_essay", "failed"]
+FAULTS: tuple[Status, ...] = ("unreadable", "failed")
 """The essay could not be taken in, whatever it says. A command then exits with status 1."""
 
 

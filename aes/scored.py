@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from aes.grading.predictor import Predictor
     from aes.overrides import Override
 
+_DECIMALS = 6
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -57,32 +59,55 @@ class Scored:
         """The machine's score as people write it."""
         return None if self.grader is None or self.score is None else self.grader.scale.format(self.score)
 
-    def row(self) -> dict[str, Any]:
-        """Its row in a table of scores."""
+    def row(self, with_overrides: bool = False) -> dict[str, Any]:
+        """Its row in a table of scores. `score` is a person's mark, if one overrides the machine's."""
         low, high = self.range or (None, None)
         row = {
             "id": self.essay.id,
-            "score": self._cell(self.score),
-            "raw_score": self.raw_score,
+            "score": self._final_cell(),
+            "raw_score": _rounded(self.raw_score),
             "status": self.status,
             "flags": " ".join(self.flags),
+        }
+        if with_overrides or self.override:
+            row |= {
+                "machine_score": self._cell(self.score),
+                "note": self.override.note if self.override else "",
+            }
+        row |= {
             "likely_low": self._cell(low),
             "likely_high": self._cell(high),
-            "doubt": self.doubt,
+            "doubt": _rounded(self.doubt),
             "reason": self.analysis.reason,
+            "near_copy_of": "",
             "language": self.analysis.language,
-            "criterion": next(iter(self.model.graders)) if self.model else None,
+            "criterion": self.model.column if self.model else None,
             "scale": str(self.grader.scale) if self.grader else None,
             "grader": self.model.name if self.model else None,
             "grader_hash": self.model.hash if self.model else None,
         }
         for name, trait in self.traits.items():
-            row |= {f"score_{name}": trait._cell(trait.score), f"raw_score_{name}": trait.raw_score}
+            row[f"score_{name}"], row[f"raw_score_{name}"] = (
+                trait._cell(trait.score),
+                _rounded(trait.raw_score),
+            )
         return row
 
+    def _final_cell(self) -> str | float | None:
+        mark = self.override.mark if self.override else None
+        if mark is None:
+            return self._cell(self.score)
+        number = self.grader.scale.parse(mark) if self.grader else None
+        return mark if number is None else self._cell(number)
+
     def _cell(self, number: float | None) -> str | float | None:
+        """A number stays one, so that a spreadsheet can sort and average it."""
         if number is None or self.grader is None:
             return None
         if self.grader.scale.labels:
             return self.grader.scale.format(number)
         return int(number) if number.is_integer() else number
+
+
+def _rounded(number: float | None) -> float | None:
+    return None if number is None else round(number, _DECIMALS)

@@ -35,12 +35,12 @@ def score_essays(
     """Score each essay by itself, in input order and in constant memory.
 
     `model` is a model or its folder; by default each language has its built-in one. `explain` adds the
-    reasons for each score. Near-copies show only in the batch as a whole: `score` and `write_scores` flag them.
+    reasons for each score. Near-copies show only in a whole batch: `score` and `write_scores` flag them.
     """
-    loaded = model if model is None or isinstance(model, Model) else Model.load(model)
+    own = open_model(model)
 
     def model_for(language: str) -> Model:
-        return loaded or Model.builtin(language)
+        return own or Model.builtin(language)
 
     @cache
     def plan_for(language: str) -> Plan:
@@ -52,6 +52,10 @@ def score_essays(
                 yield from _score_chunk(chunk, model_for, explain)
 
     return scores()
+
+
+def open_model(model: ModelChoice) -> Model | None:
+    return model if model is None or isinstance(model, Model) else Model.load(model)
 
 
 def _score_chunk(

@@ -11,11 +11,13 @@ import aes
 import aes.features
 from aes.analysis import Analysis
 from aes.cache import Cache, key_of
+from aes.errors import AesError
 from aes.essay import Essay
 from aes.features.catalogue import GROUPS, names
 from aes.languages import LANGUAGES, detect_language
 from aes.mining.miner import Miner
 from aes.pipeline.steps import BLANK, Job, Recipe
+from aes.reading.limits import check_length
 
 _SOURCES = "analysis.py argument.py document.py paragraphs.py scheme.py pipeline/steps.py languages screening"
 _LIBRARIES = ("jieba", "opencc", "wordfreq")
@@ -37,6 +39,10 @@ def job_for(essay: Essay, planner: Planner, device: str, store: Cache) -> Job | 
     """The job that analyses the essay, or the reason why there is none."""
     if essay.problem:
         return Analysis("unreadable", essay.problem)
+    try:
+        check_length(len(essay.text))
+    except AesError as error:
+        return Analysis("unreadable", str(error))
     if not any(map(str.isalnum, essay.text)):
         return Analysis("blank", BLANK)
     language = essay.language or detect_language(essay.text)
@@ -58,7 +64,9 @@ def recall(job: Job, store: Cache) -> Analysis | None:
     groups = job.recipe.groups
     if record := store.get("cached-features", _key(job, groups)):
         return Analysis.from_record(record)
-    if groups is None or not (record := store.get("cached-features", _key(job, GROUPS))):
+    if groups is None or not job.needs_miner:
+        return None
+    if not (record := store.get("cached-features", _key(job, GROUPS))):
         return None
     whole, wanted = Analysis.from_record(record), set(names(groups))
     part = replace(whole, features={name: value for name, value in whole.features.items() if name in wanted})
@@ -78,7 +86,7 @@ def code_fingerprint() -> str:
     for root in (*roots, Path(aes.features.__file__).parent):
         for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
             # The content scores are fitted with a grader, and are not cached.
-            if path.is_file() and path.suffix != ".pyc" and path.name != "content.py":
+            if path.is_file() and path.suffix != ".pyc" and not path.name.startswith("content"):
                 digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return key_of(aes.__version__, digest.hexdigest(), [version(library) for library in _LIBRARIES])
 

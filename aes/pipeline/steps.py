@@ -8,17 +8,19 @@ from threadpoolctl import ThreadpoolController
 
 from aes import __version__
 from aes.analysis import Analysis
-from aes.argument import Argument, Component
+from aes.argument import Argument
 from aes.cache import Cache, key_of
 from aes.document import Document, prepare
 from aes.errors import AesError
 from aes.essay import Essay
 from aes.features import extract, hashed_ngrams
-from aes.mining.mined import Mined
+from aes.mining.mined import Mined, with_heading
 from aes.mining.miner import Miner
 from aes.screening import measure, screen, signature, topic_sketch
 
 BLANK = "It has no words."
+_FROM_THE_ENCODER = {"content", "cohesion"}
+"""The groups that need the miner even for an essay that came with its argument."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Job:
     recipe: Recipe
     cache: Cache | None
     """For the miner's results."""
+
+    @property
+    def needs_miner(self) -> bool:
+        return self.essay.argument is None or not _FROM_THE_ENCODER.isdisjoint(self.recipe.groups or ())
 
     def run(self) -> Analysis:
         try:
@@ -63,21 +69,20 @@ class Job:
         digest = key_of(*(sentence.text for sentence in document.sentences))
         analysis = Analysis(language=document.language, digest=digest)
         if groups is None:
-            argument = essay.argument or _with_heading(self._mine(document).argument, document)
+            filler = self._miner.config.labels.filler
+            argument = essay.argument or with_heading(self._mine(document).argument, document, filler)
             return replace(analysis, argument=argument)
 
         screened = screen(document, essay.prompt)
         if screened.refusal:
             return Analysis("not_an_essay", screened.refusal, document.language)
         kept = screened.document
-        if essay.argument:
-            argument, flow = essay.argument, None
-        else:
+        argument, flow = essay.argument or Argument(), None
+        if self.needs_miner:
             mined = self._mine(kept)
-            argument, flow = mined.argument, mined.flow
-        if "content" in groups:
-            vector = (self._mine(kept) if essay.argument else mined).vector
-            analysis = replace(analysis, ngrams=hashed_ngrams(kept), vector=vector)
+            argument, flow = essay.argument or mined.argument, mined.flow
+            if "content" in groups:
+                analysis = replace(analysis, ngrams=hashed_ngrams(kept), vector=mined.vector)
         task, embed = essay.prompt or essay.title, self._miner.embed
         return replace(
             analysis,
@@ -116,16 +121,3 @@ def _load_miner(folder: Path, fingerprint: str, device: str) -> Miner:
     if miner.fingerprint != fingerprint:
         raise AesError(f"The miner in {folder} was changed during the run. Run the same command again.")
     return miner
-
-
-def _with_heading(argument: Argument, document: Document) -> Argument:
-    """The argument with a component for each heading line, so that every sentence belongs to one."""
-    lines = [(line.start, line.end) for line in document.heading]
-    return Argument(
-        (*lines, *argument.sentences),
-        (*(Component(*line, "other") for line in lines), *argument.components),
-        tuple(
-            replace(link, source=link.source + len(lines), target=link.target + len(lines))
-            for link in argument.relations
-        ),
-    )

@@ -1,0 +1,27 @@
+"""aes features: write the essays' features."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from aes.cli.grading_options import comma_list
+from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.run_options import add_run_options, run_options
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_input_options(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="TABLE", help="a .csv, .tsv, .xlsx or .jsonl file (default: print CSV)")
+    add("--groups", type=comma_list, metavar="A,B", help="feature groups (default: all)")
+    add("--model", metavar="DIR", help="take the miner and the content scores from it (default: built-in)")
+    add("--miner", metavar="DIR", help="an argument miner, in place of a model; leaves the content group out")
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from aes.exports import write_features
+
+    choices = {"groups": args.groups, "model": args.model, "miner": args.miner}
+    summary = write_features(essays_from(args), args.output, **choices, **run_options(args))
+    print(summary, file=sys.stderr)
+    return summary.exit_status

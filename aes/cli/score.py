@@ -1,0 +1,37 @@
+"""aes score: score essays."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.run_options import add_run_options, run_options
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_input_options(parser)
+    add = parser.add_argument
+    add("--model", metavar="DIR", help="a model from `aes train` (default: each language's built-in one)")
+    add("-o", "--output", metavar="TABLE", help="a .csv, .tsv, .xlsx or .jsonl file (default: print CSV)")
+    add("--report", metavar="DIR", help="also write pages that explain each score")
+    add("--report-language", metavar="en|zh", help="the language of the pages (default: each essay's own)")
+    add("--overrides", metavar="TABLE", help="marks and notes by a person; the output keeps both marks")
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from aes.batch import write_scores
+
+    summary = write_scores(
+        essays_from(args),
+        args.output,
+        args.model,
+        report=args.report,
+        report_language=args.report_language,
+        overrides=args.overrides,
+        **run_options(args),
+    )
+    print(summary, file=sys.stderr)
+    if args.report:
+        print(f"Open {Path(args.report, 'index.html')} in a browser.", file=sys.stderr)
+    return summary.exit_status
