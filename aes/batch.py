@@ -1,7 +1,6 @@
 """Score a whole batch: the table of scores with near-copies flagged, people's overrides and the report."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -14,10 +13,11 @@ from aes.analysis import Analysis
 from aes.essay import Essay
 from aes.output import write_table
 from aes.output.replacement import StrPath
+from aes.overrides import Overrides
 from aes.pipeline import RunOptions
 from aes.reading import Essays, read_essays
 from aes.scored import Scored
-from aes.scoring import ModelChoice, score_essays
+from aes.scoring import ModelChoice, open_model, score_essays
 from aes.screening import near_copies
 from aes.summary import Summary
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from aes.report.writer import Report
 
 _SPOOL_BYTES_IN_MEMORY = 1_000_000
-_log = logging.getLogger(__name__)
 
 
 def score(
@@ -35,6 +34,7 @@ def score(
     report: StrPath | None = None,
     report_language: str | None = None,
     overrides: StrPath | None = None,
+    overrides_encoding: str | None = None,
     **options: Unpack[RunOptions],
 ) -> pd.DataFrame:
     """The table that `aes score` writes, with a row for every essay in input order.
@@ -43,7 +43,7 @@ def score(
     """
     essays = inputs if isinstance(inputs, Essays) else read_essays(inputs)
     with _opened(report, report_language) as pages:
-        rows = _rows(essays, model, pages, overrides, Summary("scored"), options)
+        rows = _rows(essays, model, pages, overrides, overrides_encoding, Summary("scored"), options)
         return pd.DataFrame(list(rows))
 
 
@@ -55,6 +55,7 @@ def write_scores(
     report: StrPath | None = None,
     report_language: str | None = None,
     overrides: StrPath | None = None,
+    overrides_encoding: str | None = None,
     **options: Unpack[RunOptions],
 ) -> Summary:
     """Score any number of essays into a table file, or to standard output if `output` is None.
@@ -67,7 +68,7 @@ def write_scores(
         if pages and report and output and Path(output).resolve().is_relative_to(Path(report).resolve()):
             # The report replaces its whole folder, so a table inside it must arrive with it.
             output = pages.folder / Path(output).resolve().relative_to(Path(report).resolve())
-        write_table(_rows(essays, model, pages, overrides, summary, options), output)
+        write_table(_rows(essays, model, pages, overrides, overrides_encoding, summary, options), output)
     return summary
 
 
@@ -84,18 +85,22 @@ def _rows(
     model: ModelChoice,
     report: "Report | None",
     overrides: StrPath | None,
+    encoding: str | None,
     summary: Summary,
     options: RunOptions,
 ) -> Iterator[dict[str, Any]]:
     """The first essay may be a copy of the last, so the rows wait on disk until all have been seen."""
-    scores = score_essays(essays, model, explain=report is not None, **options)
+    model, corrections = open_model(model), None
     if overrides:
-        scores = _overridden(scores, overrides, summary)
+        essays = list(essays) if isinstance(essays, Iterator) else essays
+        corrections = Overrides(overrides, [essay.id for essay in essays], model, encoding)
+    scores = score_essays(essays, model, explain=report is not None, **options)
     ids, signatures = [], []
     columns = dict.fromkeys(Scored(Essay("", ""), Analysis()).row(bool(overrides)))
     with SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY) as spool:
-        for scored in scores:
+        for scored in map(corrections.apply, scores) if corrections else scores:
             summary.count(scored.essay, scored.analysis)
+            summary.notes["Marks given by a person"] += bool(scored.override and scored.override.mark)
             if scored.model:
                 summary.models[scored.model.language] = scored.model
             if report:
@@ -117,14 +122,3 @@ def _rows(
             summary.flagged += bool(row["flags"])
             summary.flags.update(row["flags"].split())
             yield row
-
-
-def _overridden(scores: Iterator[Scored], sheet: StrPath, summary: Summary) -> Iterator[Scored]:
-    from aes.overrides import read_overrides
-
-    overrides = read_overrides(sheet)
-    for scored in map(overrides.apply, scores):
-        summary.notes["Marks given by a person"] += bool(scored.override and scored.override.mark)
-        yield scored
-    if unknown := overrides.unknown_ids():
-        _log.warning("Rows of %s without an essay (%d): %s", sheet, len(unknown), ", ".join(unknown))

@@ -94,19 +94,23 @@ class Scored:
         return row
 
     def _final_cell(self) -> str | float | None:
-        mark = self.override.mark if self.override else None
-        if mark is None:
+        if self.override is None or self.override.score is None:
             return self._cell(self.score)
-        number = self.grader.scale.parse(mark) if self.grader else None
-        return mark if number is None else self._cell(number)
+        return _as_cell(self.override.mark, self.override.score)
 
     def _cell(self, number: float | None) -> str | float | None:
-        """A number stays one, so that a spreadsheet can sort and average it."""
-        if number is None or self.grader is None:
-            return None
-        if self.grader.scale.labels:
-            return self.grader.scale.format(number)
-        return int(number) if number.is_integer() else number
+        return (
+            None
+            if number is None or self.grader is None
+            else _as_cell(self.grader.scale.format(number), number)
+        )
+
+
+def _as_cell(mark: str | None, number: float) -> str | float | None:
+    """A mark that is a number stays one, so that a spreadsheet can sort and average it."""
+    if mark != f"{number:.10g}":
+        return mark
+    return int(number) if number.is_integer() else number
 
 
 def _rounded(number: float | None) -> float | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import aes
+from aes.output import write_table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -59,3 +60,25 @@ def run_aes(session_cache):
         return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def exam(tmp_path_factory):
+    """A table of 48 short, different English essays: enough for worker processes to start."""
+    essays = aes.read_essays(EXAMPLES / "class.csv")
+    halves = [(f"{essay.id}{n}", half) for essay in essays for n, half in enumerate(_halves(essay.text))]
+    path = tmp_path_factory.mktemp("exam") / "exam.csv"
+    write_table(({"id": name, "text": text} for name, text in halves), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def exam_scores(session_cache, exam):
+    """The bytes that `aes score` writes for it, undisturbed and in one process."""
+    aes.write_scores(aes.read_essays(exam), path := exam.with_name("scores.csv"), workers=1)
+    return path.read_bytes()
+
+
+def _halves(text):
+    words = text.split(" ")[:120]
+    return " ".join(words[: len(words) // 2]), " ".join(words[len(words) // 2 :])

@@ -29,6 +29,7 @@ def run(args: Namespace) -> int:
         report=args.report,
         report_language=args.report_language,
         overrides=args.overrides,
+        overrides_encoding=args.encoding,
         **run_options(args),
     )
     print(summary, file=sys.stderr)

@@ -19,7 +19,7 @@ from aes.mining.miner import Miner
 from aes.screening import measure, screen, signature, topic_sketch
 
 BLANK = "It has no words."
-_FROM_THE_ENCODER = {"content", "cohesion"}
+_FROM_THE_ENCODER = {"content", "development"}
 """The groups that need the miner even for an essay that came with its argument."""
 
 

@@ -1,5 +1,6 @@
 """Run the essays' jobs a little ahead of whoever reads the results, so that memory does not grow."""
 
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -11,7 +12,7 @@ from tqdm import tqdm
 
 from aes.analysis import Analysis
 from aes.cache import Cache
-from aes.errors import AesError
+from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.pipeline.plan import Planner, job_for, recall, remember
 from aes.pipeline.steps import Job
@@ -51,6 +52,8 @@ def stream(
 ) -> Generator[tuple[Essay, Analysis], None, None]:
     if workers is not None and workers < 1:
         raise AesError(f"The number of workers is {workers}. It must be 1 or more.")
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
+        raise unknown_choice("device", device, ("cpu", "cuda", "cuda:N"))
     if workers and cluster:
         raise AesError("A cluster has its own workers. Give either --workers or --cluster.")
     total = length_hint(essays)
