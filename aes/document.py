@@ -10,14 +10,15 @@ from aes.argument import Span
 from aes.languages import Language, get_language
 from aes.paragraphs import find_paragraphs, is_finished
 
-_MOST_HEADING_LINES = 5
+_MOST_HEADING_LINES = 8
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
-_STRAY_INVISIBLE = re.compile(rf"(?<![\w{_INVISIBLE}])[{_INVISIBLE}]+|[{_INVISIBLE}]+(?![\w{_INVISIBLE}])")
+_STRAY_INVISIBLE = re.compile(rf"(?<![{_INVISIBLE}])(?:(?<!\w)[{_INVISIBLE}]+|[{_INVISIBLE}]++(?!\w))")
 _DROP_INVISIBLE = str.maketrans("", "", _INVISIBLE)
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _LETTER = re.compile(r"[^\W_]")
-_CLAUSE_MARK = re.compile(r"[,，]$|[.。] ?\w{3}|题记")
+_SALUTATION_OR_EPIGRAPH = re.compile(r"[,，]$|题记")
+_NEXT_SENTENCE = re.compile(r"(?<=[.。]) ?\w{3}")
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,9 @@ def tidy(standard: str, rules: Language) -> str:
 
 def _is_heading(line: str, rules: Language) -> bool:
     tokens = rules.token.findall(line)
-    if len(tokens) > rules.longest_heading or _CLAUSE_MARK.search(line):
+    if len(tokens) > rules.longest_heading or _SALUTATION_OR_EPIGRAPH.search(line):
+        return False
+    if any(_NEXT_SENTENCE.match(line, end) for end in rules.sentence_ends(line)):
         return False
     # A short question or exclamation on a line of its own at the top is a title too.
     return not is_finished(line) or not line.rstrip("\"')）").endswith((".", "。", "…"))
@@ -89,14 +92,10 @@ def _is_heading(line: str, rules: Language) -> bool:
 
 def _sentences(standard: str, paragraph: Span, rules: Language) -> Iterator[Span]:
     start, end = paragraph
-    edges = [start]
-    for offset in rules.sentence_ends(standard[start:end]):
-        # Bare punctuation stays with a neighbour.
-        if _LETTER.search(standard, edges[-1], start + offset) and _LETTER.search(
-            standard, start + offset, end
-        ):
-            edges.append(start + offset)
-    for first, last in pairwise([*edges, end]):
+    stops = [start, *(start + offset for offset in rules.sentence_ends(standard[start:end])), end]
+    # Bare punctuation stays with the next sentence, or with the last.
+    ends = [last for first, last in pairwise(stops) if _LETTER.search(standard, first, last)]
+    for first, last in pairwise([start, *ends[:-1], end]):
         tokens = [match.span() for match in rules.token.finditer(standard, first, last)]
         pieces = -(-len(tokens) // rules.longest_sentence)
         for piece in range(pieces):

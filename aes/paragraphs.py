@@ -92,22 +92,30 @@ def _wrap_width(lines: list[str]) -> int | None:
 
 
 def _width(line: str) -> int:
-    return len(line) + len(WIDE.findall(line))
+    wide = len(WIDE.findall(line))
+    # Among wide characters these were wide too, before they were standardised.
+    return len(line) + wide + (sum(map(line.count, "\"'…—·")) if wide else 0)
 
 
 def _breaks_mid_sentence(line: str, following: str) -> bool:
-    return following[0].islower() and not is_finished(line) and len(line) > 40
+    return following[0].islower() and not is_finished(line) and len(line) > 40 and not _is_title_case(line)
+
+
+def _is_title_case(line: str) -> bool:
+    words = [word for word in line.split() if len(word) > 4]
+    return len(words) > 2 and not line.isupper() and all(word[0].isupper() for word in words)
 
 
 def _split_at_gaps(text: str, span: Span, language: Language) -> list[Span]:
     start, end = span
-    gaps = [
-        gap.span()
+    finished = {
+        gap.span(): is_finished(text[max(gap.start() - 8, start) : gap.start()])
         for gap in language.paragraph_gap.finditer(text, start, end)
-        if is_finished(text[max(gap.start() - 8, start) : gap.start()]) or not text[gap.end()].islower()
-    ]
+    }
+    gaps = [gap for gap in finished if finished[gap] or not text[gap[1]].islower()]
     # Some people type several spaces after every sentence.
-    if len(gaps) > 0.85 * sum(1 for _ in language.sentence_ends(text[start:end])):
+    sentences = sum(1 for _ in language.sentence_ends(text[start:end]))
+    if sum(finished.values()) > 0.85 * sentences or len(gaps) > sentences + 2:
         return [span]
     edges = [start, *(edge for gap in gaps for edge in gap), end]
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -48,7 +48,7 @@ class Language(ABC):
         """The words of a tidy sentence, without punctuation."""
 
 
-def closes_quotation(paragraph: str, position: int) -> bool:
-    """Whether the straight quote at `position` is a closing one, for text where no space shows it."""
-    opened = paragraph.count('"', 0, position) % 2
-    return bool(opened) or paragraph.find('"', position + 1) < 0
+def closing_quotes(paragraph: str) -> set[int]:
+    """Where the straight quotes that close a quotation are, for text in which no space shows it."""
+    quotes = [quote.start() for quote in re.finditer('"', paragraph)]
+    return {*quotes[1::2], *quotes[-1:]}

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from aes.languages.base import TYPOGRAPHY, Language, closes_quotation
+from aes.languages.base import TYPOGRAPHY, Language, closing_quotes
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3041-\u30fa\uac00-\ud7a3]")
 _OTHER_WORD = re.compile(r"[^\W\d_\u3400-\u9fff]+")
 _FULL_WIDTH_ALPHANUMERIC = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 _CHARACTERS = _FULL_WIDTH_ALPHANUMERIC | TYPOGRAPHY | str.maketrans(",;:!?()．｡､⋯", "，；：！？（）.。、…")
+_LEFT_BY_OPENCC = str.maketrans("揹伕暱徵", "背夫昵征")
 _FULL_STOP = re.compile(r"(?<![A-Za-z0-9.])\.(?!\.)|(?<!\.)\.(?![A-Za-z0-9.])")
 _DECIMAL_POINT = re.compile(r"(?<=\d)。(?=\d)")
 _TITLE_OR_STOP = re.compile(r"《[^《》]{0,40}》|(?P<stop>(?:[。！？；…]|\.{3})[。！？；….\s]*)")
@@ -39,14 +40,13 @@ class Chinese(Language):
         return _DECIMAL_POINT.sub(".", _FULL_STOP.sub("。", _simplify(text).translate(_CHARACTERS)))
 
     def sentence_ends(self, paragraph: str) -> Iterator[int]:
+        closing = closing_quotes(paragraph)
         for match in _TITLE_OR_STOP.finditer(paragraph):
             if not match["stop"]:
                 continue
             end = match.end()
             while end < len(paragraph) and (
-                paragraph[end] in "'）】"
-                or paragraph[end].isspace()
-                or (paragraph[end] == '"' and closes_quotation(paragraph, end))
+                paragraph[end] in "'）】" or paragraph[end].isspace() or end in closing
             ):
                 end += 1
             if not paragraph.startswith(tuple("，、。！？；"), end):
@@ -91,4 +91,4 @@ def _simplify(text: str) -> str:
     simplified = convert("t2s")
     # Taiwan's variants (著 for 着) are ordinary characters in a simplified text, so leave them there.
     traditional = sum(old != new for old, new in zip(text, simplified, strict=True)) > len(text) / 20
-    return convert("tw2s") if traditional else simplified
+    return convert("tw2s").translate(_LEFT_BY_OPENCC).replace("想像", "想象") if traditional else simplified

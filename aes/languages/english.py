@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from aes.languages.base import TYPOGRAPHY, Language, closes_quotation
+from aes.languages.base import TYPOGRAPHY, Language, closing_quotes
 
 # Frequent in English and rare in other languages that use its alphabet.
 _TELLTALES = re.compile(
@@ -41,6 +41,7 @@ class English(Language):
         return text.translate(_CHARACTERS)
 
     def sentence_ends(self, paragraph: str) -> Iterator[int]:
+        closing = closing_quotes(paragraph)
         for stop in _STOP.finditer(paragraph):
             start, end = stop.span()
             before = paragraph[max(start - 8, 0) : start]
@@ -50,7 +51,7 @@ class English(Language):
             closers = _CLOSERS.match(paragraph, end)
             closed = closers.end() if closers else end
             glued = paragraph[closed : closed + 1].isalnum()
-            if glued and paragraph[closed - 1] == '"' and not closes_quotation(paragraph, closed - 1):
+            if glued and paragraph[closed - 1] == '"' and closed - 1 not in closing:
                 closed -= 1
             trails_off = "…" in stop[0] or stop[0].count(".") > 1
             quoted_question = closed > end and stop[0] != "."
