@@ -7,6 +7,13 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `aes --help` loads no numerical library.
 _HOMES = {
+    "compare": "aes.comparison.comparing",
+    "write_comparison": "aes.comparison.page",
+    "extract_rules": "aes.rules.extraction",
+    "write_rules": "aes.rules.page",
+    "Rubric": "aes.rules.rubric",
+    "ablate": "aes.evaluation.ablation",
+    "evaluate": "aes.evaluation.evaluate",
     "AesError": "aes.errors",
     "Argument": "aes.argument",
     "Essay": "aes.essay",

@@ -1,0 +1,47 @@
+"""aes rules: turn a grader into if-then rules, and hold it against a rubric."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from aes.cli.grading_options import add_grading_options, grading_options
+from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.run_options import add_run_options, run_options
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_input_options(parser)
+    add = parser.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the page, tables and drawings")
+    which = parser.add_mutually_exclusive_group().add_argument
+    which("--model", metavar="DIR", help="a model from `aes train` (default: fit a tree to the marks)")
+    which("--builtin", metavar="en|zh", help="the built-in grader of this language")
+    add("--rubric", type=Path, metavar="FILE", help="a TOML rubric to hold the grader against")
+    add("--resamples", type=int, default=50, metavar="N", help="trees grown for recurrence (default: 50)")
+    add("--report-language", metavar="en|zh", help="the language of the rules (default: the essays' own)")
+    add_grading_options(parser, kind=None)
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from aes.grading.model import Model
+    from aes.output import check_folder, protect
+    from aes.rules.extraction import extract_rules
+    from aes.rules.page import write_rules
+    from aes.rules.rubric import Rubric
+
+    essays = list(essays_from(args))
+    for path in filter(None, (args.rubric, args.model)):
+        protect(Path(path))
+    check_folder(args.output)
+    found = extract_rules(
+        essays,
+        model=Model.builtin(args.builtin) if args.builtin else args.model,
+        rubric=args.rubric and Rubric.load(args.rubric, args.encoding),
+        resamples=args.resamples,
+        **{name: value for name, value in grading_options(args).items() if name != "prior"},
+        **run_options(args),
+    )
+    page = write_rules(found, args.output, args.report_language)
+    print(page.lead, f"Open {args.output / 'index.html'} in a browser.", sep="\n", file=sys.stderr)
+    return int(any(essay.problem for essay in essays))

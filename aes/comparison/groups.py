@@ -1,0 +1,63 @@
+"""Choose the two groups of essays: by their marks, or by the cells of any column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.reading.columns import column_key, fold
+from aes.reading.selection import Condition
+
+HIGH, LOW, NEITHER = "high", "low", ""
+_SHARE = 1 / 3
+_ESSAYS_FOR_OWN_STRATUM = 10
+_MOST_VALUES_LISTED = 20
+
+
+def by_marks(marks: pd.Series) -> pd.Series:
+    """HIGH and LOW for the nearest thing to the top and bottom thirds that parts no equal marks.
+
+    >>> by_marks(pd.Series([1, 2, 3, 3, 3, 4, 4])).tolist()
+    ['low', 'low', '', '', '', 'high', 'high']
+    """
+    groups = pd.Series(NEITHER, marks.index)
+    shares = marks.value_counts(normalize=True).sort_index()
+    if len(shares) > 1:
+        low = (shares.cumsum().iloc[:-1] - _SHARE).abs().idxmin()
+        high = (shares[shares.index > low].iloc[::-1].cumsum() - _SHARE).abs().idxmin()
+        groups[marks <= low], groups[marks >= high] = LOW, HIGH
+    return groups
+
+
+def strata(languages: pd.Series, prompts: pd.Series) -> pd.Series:
+    """A number for each language and prompt. A language's prompts with few essays share one."""
+    common = prompts.groupby([languages, prompts]).transform("size") >= _ESSAYS_FOR_OWN_STRATUM
+    return prompts.groupby([languages, prompts.where(common, "")]).ngroup()
+
+
+def by_column(
+    essays: Sequence[Essay], column: str, between: Sequence[str] | None
+) -> tuple[list[str], tuple[str, str]]:
+    """Each essay's group, and the groups' names. Each of `between` is a value or several: `5,6`."""
+    rows = [
+        {"prompt": essay.prompt, "language": essay.language or ""}
+        | {column_key(name): cell for name, cell in essay.columns.items()}
+        for essay in essays
+    ]
+    key, headers = column_key(column), dict.fromkeys(name for row in rows for name in row if row[name])
+    if key not in headers:
+        raise unknown_choice("column", column, headers)
+    values = sorted({fold(row[key]): row[key] for row in rows if row.get(key, "").strip()}.values())
+    listed = ", ".join(value[:40] for value in values[:_MOST_VALUES_LISTED])
+    names = values if between is None else between
+    if len(names) != 2:
+        raise AesError(f"Name two groups of the column {column!r} with --between A B. Its values: {listed}.")
+    member = np.array([list(map(Condition(f"{column}=={name}").holds, rows)) for name in names])
+    if member.all(axis=0).any():
+        raise AesError(f"Some essays are both {names[0]!r} and {names[1]!r}. Give each value to one group.")
+    for name, found in zip(names, member.any(axis=1), strict=True):
+        if not found:
+            raise AesError(f"No essay has {name!r} in the column {column!r}. Choose from: {listed}.")
+    return np.select(list(member), names, NEITHER).tolist(), (names[0], names[1])

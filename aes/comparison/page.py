@@ -1,0 +1,93 @@
+"""A comparison as a page."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from aes.comparison.drawings import draw_difference, draw_essays, draw_means
+from aes.comparison.groups import HIGH, LOW
+from aes.comparison.result import SIGNIFICANCE, Comparison
+from aes.languages import get_language
+from aes.output import replacing_folder
+from aes.pages import Figure, Page, Section, Table, drawing
+from aes.scheme import NAMES
+
+_WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+_LONGEST_NAME = 40
+
+
+def write_comparison(found: Comparison, folder: str | os.PathLike[str], language: str | None = None) -> Page:
+    """Write the folder whole or not at all, by default in the language of most of the essays."""
+    page = _page(found, get_language(language or found.language).code)
+    with replacing_folder(Path(folder)) as draft:
+        page.write(draft)
+    return page
+
+
+def _page(found: Comparison, code: str) -> Page:
+    words = _WORDING[code]
+    labels = {label: NAMES[code].get(label, label) for label in found.types.index}
+    names = [words[name] if found.names == (HIGH, LOW) else _short(name) for name in found.names]
+    headings = words["headings"] | {"first": names[0], "second": names[1]}
+
+    def table(name: str, frame: pd.DataFrame, most_rows: int = 20) -> Table:
+        caption = words[f"{name}_table"].format(len(frame))
+        return Table(name, frame, caption, headings, most_rows)
+
+    def ranked(frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.rename(index=labels).sort_values("difference", key=abs, ascending=False).reset_index()
+
+    with drawing(words["difference_figure"], 6.5, 5) as (difference, canvas):
+        draw_difference(canvas, found, labels, names)
+    with drawing(words["means_figure"], 10, 3.9) as (means, canvas):
+        draw_means(canvas, found, labels, names)
+    with drawing(words["essays_figure"], 6.5, 4.2) as (points, canvas):
+        draw_essays(canvas, found, list(map(str.format, (words["x"], words["y"]), found.variance)), names)
+
+    essays = found.essays
+    method = words["method"].format(window=found.window, essays=len(essays), mined=essays["mined"].sum())
+    test = {name: [getattr(found, name)] for name in ("gap", "chance_gap", "p", "auc", "permutations")}
+    sizes = essays.groupby("group")["components"].agg(essays="size", components="mean").loc[list(found.names)]
+    sections: dict[str, list[str | Table | Figure]] = {
+        "networks": [method, difference, means],
+        "test": [
+            words["rotation"].format(permutations=found.permutations),
+            points,
+            table("test", pd.DataFrame(test)),
+            table("groups", sizes.assign(group=names)[["group", *sizes]]),
+        ],
+        "where": [
+            table("types", ranked(found.types.rename_axis("type"))),
+            table("edges", ranked(found.edges)),
+        ],
+        "essays": [table("essays", essays[["id", "group", "x", "y"]], 0), table("left_out", found.left_out)],
+    }
+    return Page(
+        words["title"].format(first=names[0], second=names[1]),
+        [Section(words[name], blocks) for name, blocks in sections.items()],
+        _finding(found, words, labels, names),
+        code,
+    )
+
+
+def _finding(
+    found: Comparison, words: Mapping[str, Any], labels: Mapping[str, str], names: Sequence[str]
+) -> str:
+    sentences = [
+        words["differ" if found.p <= SIGNIFICANCE else "alike"].format(p=f"{found.p:.2g}", auc=found.auc)
+    ]
+    for group, name in zip(found.names, names, strict=True):
+        if found.p <= SIGNIFICANCE and (types := found.typical_of(group)):
+            sentences.append(
+                words["typical"].format(name=name, types=words["comma"].join(map(labels.get, types)))
+            )
+    return words["space"].join(sentences)
+
+
+def _short(name: str) -> str:
+    """A group may be a whole prompt."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"

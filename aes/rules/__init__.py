@@ -1,0 +1,1 @@
+"""A grader as if-then rules, and how it stands to a rubric."""

@@ -1,0 +1,156 @@
+"""From essays, and perhaps a saved grader, to rules and their figures."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.features.catalogue import check_groups
+from aes.grading.forest import Floats
+from aes.grading.marked import marked_table, read_marks
+from aes.grading.model import Model
+from aes.grading.scale import Scale
+from aes.pipeline import MinerChoice, RunOptions
+from aes.rules import reliability
+from aes.rules.audit import Audit, audit
+from aes.rules.rubric import Rubric
+from aes.rules.rule import RuleTree
+from aes.rules.study import Study
+from aes.table import feature_table
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    study: Study
+    """Its `tree` has the rules."""
+    rules: pd.DataFrame
+    """A row for each rule, with the columns that docs/rules.md defines."""
+    agreement: pd.DataFrame
+    """Of the rules on held-out essays, `with` people and, for a surrogate, with the grader: its fidelity."""
+    group_trees: Mapping[str, RuleTree]
+    group_rules: pd.DataFrame
+    group_agreement: pd.DataFrame
+    audit: Audit | None
+
+
+def extract_rules(
+    essays: Iterable[Essay],
+    *,
+    model: Model | str | os.PathLike[str] | None = None,
+    rubric: Rubric | str | os.PathLike[str] | None = None,
+    column: str | None = None,
+    scale: Scale | str | None = None,
+    groups: Sequence[str] | None = None,
+    miner: MinerChoice = None,
+    resamples: int = 50,
+    seed: int = 0,
+    **options: Unpack[RunOptions],
+) -> Findings:
+    """Read a decision tree as rules, measure them, and hold the grader against any `rubric`.
+
+    Without a `model`, a tree is fitted to three quarters of the marks in `column`. A model that is a tree
+    gives its own rules; any other is imitated by a surrogate tree. A model needs no marks, and `column`
+    picks among its graders.
+    """
+    if resamples < 0:
+        raise AesError("The number of resamples cannot be negative. Give 0 to leave recurrence out.")
+    if model is not None and (scale or groups or miner):
+        raise AesError(
+            "A model brings its own scale, groups and miner. Leave out those options or the model."
+        )
+    rubric = rubric if rubric is None or isinstance(rubric, Rubric) else Rubric.load(rubric)
+    listed = list(essays)
+    traits = _trait_marks(listed, rubric) if rubric else {}
+    also = ["length", *rubric.groups] if rubric else []
+    if model is None:
+        computed = [*check_groups(groups), *also]
+        marked = marked_table(listed, column or "score", scale=scale, miner=miner, groups=computed, **options)
+        study = Study.of_marks(*marked, groups, seed)
+    else:
+        model = model if isinstance(model, Model) else Model.load(model)
+        study = _study_of_model(listed, model, column or model.column, also, seed, options)
+    traits = {name: marks[study.table.index] for name, marks in traits.items()}
+    audited = audit(study, rubric, traits) if rubric else None
+    return measure(study, audited, resamples, seed, options.get("progress", False))
+
+
+def measure(
+    study: Study, audited: Audit | None = None, resamples: int = 50, seed: int = 0, progress: bool = False
+) -> Findings:
+    trees = reliability.group_trees(study)
+    recurrence = reliability.recurrence(study, resamples, seed, progress)
+    rules = reliability.rule_table(study.tree, study.design, study.truth, study.fitting, study.checking)
+    return Findings(
+        study,
+        rules.join(recurrence),
+        _agreement(study),
+        trees,
+        *_group_tables(study, trees),
+        audited,
+    )
+
+
+def _study_of_model(
+    essays: Sequence[Essay], model: Model, column: str, also: Sequence[str], seed: int, options: RunOptions
+) -> Study:
+    if column not in model.graders:
+        raise unknown_choice("grader for the column", column, model.graders)
+    grader = model.graders[column]
+    header = column if any(column in essay.columns for essay in essays) or column != model.column else "score"
+    try:
+        marks = _marks_if_any(essays, header, grader.scale)
+    except AesError as error:
+        _log.warning("The marks are not compared with the model's. %s", error)
+        marks = None
+    table = feature_table(essays, miner=model.miner, groups=[*grader.groups, *also], **options)
+    for reason, ids in table[table["status"] != "ok"].groupby("reason")["id"]:
+        _log.warning("Left out %s%s: %s", ids.iloc[0], f" and {len(ids) - 1:,} more" * (len(ids) > 1), reason)
+    table = table[table["status"] == "ok"]
+    return Study.of_grader(
+        grader, table, np.full(len(table), np.nan) if marks is None else marks[table.index], seed
+    )
+
+
+def _trait_marks(essays: Sequence[Essay], rubric: Rubric) -> dict[str, Floats]:
+    named = dict.fromkeys(criterion.trait for criterion in rubric.criteria if criterion.trait)
+    return {name: marks for name in named if (marks := _marks_if_any(essays, name, None)) is not None}
+
+
+def _marks_if_any(essays: Sequence[Essay], column: str, scale: Scale | None) -> Floats | None:
+    """A rubric serves essays with and without trait marks, and a model those with and without any."""
+    if any(essay.columns.get(column) for essay in essays):
+        return read_marks(essays, column, scale)[0]
+    _log.warning("There are no marks in a column %r, so nothing is compared with them.", column)
+    return None
+
+
+def _agreement(study: Study) -> pd.DataFrame:
+    given = study.tree.predict(study.design)
+    checks = {"people": (study.marks, study.checking & study.unseen & ~np.isnan(study.marks))}
+    if study.origin == "surrogate":
+        checks = {"grader": (study.truth, study.checking)} | checks
+    return pd.DataFrame(
+        {"with": name, **reliability.agreement(truth[rows], given[rows])}
+        for name, (truth, rows) in checks.items()
+        if rows.any()
+    )
+
+
+def _group_tables(study: Study, trees: Mapping[str, RuleTree]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    truth = study.marks if study.origin == "fitted" else study.grader.grade(study.raw)
+    held_out, rules, agreement = study.held_out, [], []
+    for group, tree in trees.items():
+        rules.append(
+            reliability.rule_table(tree, study.design, truth, ~held_out, held_out).assign(group=group)
+        )
+        measured = reliability.agreement(truth[held_out], tree.predict(study.design[held_out]))
+        agreement.append({"group": group, "rules": len(tree.rules), **measured})
+    return pd.concat(rules, ignore_index=True), pd.DataFrame(agreement).sort_values("qwk", ascending=False)

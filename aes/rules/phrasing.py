@@ -1,0 +1,52 @@
+"""Rules and their page in plain words. The wording of each language is in wording.toml."""
+
+import math
+import tomllib
+from pathlib import Path
+
+import pandas as pd
+
+from aes.features.catalogue import CATALOGUE
+from aes.grading.scale import Scale
+from aes.languages import get_language
+from aes.pages import Table
+from aes.rules.rule import Condition, Rule, exact
+
+_WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+_INNER_QUOTES = str.maketrans("“”", "‘’")
+
+
+class Phrasing:
+    def __init__(self, language: str, scale: Scale) -> None:
+        self.language, self.scale = get_language(language).code, scale
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return _WORDING[self.language][key].format(**values)
+
+    def table(self, name: str, frame: pd.DataFrame, most_rows: int = 200) -> Table:
+        return Table(name, frame, self(f"{name}_table"), _WORDING[self.language]["headings"], most_rows)
+
+    def number(self, value: float) -> str:
+        return self("undefined") if math.isnan(value) else f"{value:z.2f}"
+
+    def feature(self, name: str) -> str:
+        return CATALOGUE[name].description[self.language]
+
+    def condition(self, condition: Condition) -> str:
+        """
+        >>> Phrasing("en", Scale(1, 6)).condition(Condition("claims", 2, 4))
+        '“claims” is more than 2 and at most 4'
+        """
+        bounded = math.isfinite(condition.above), math.isfinite(condition.at_most)
+        if CATALOGUE[condition.feature].description["en"].startswith("whether"):
+            key = "yes" if bounded[0] else "no"
+        else:
+            key = "between" if all(bounded) else "above" if bounded[0] else "at_most"
+        name = self.feature(condition.feature).translate(_INNER_QUOTES)
+        return self(key, feature=name, above=exact(condition.above), at_most=exact(condition.at_most))
+
+    def rule(self, rule: Rule) -> str:
+        conditions = self("and").join(map(self.condition, rule.conditions))
+        return self(
+            "rule" if conditions else "always", conditions=conditions, grade=self.scale.format(rule.grade)
+        )

@@ -1,0 +1,107 @@
+"""The tree that rules are read from, with the essays that it is fitted on and those that check it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aes.errors import AesError
+from aes.evaluation.folds import folds
+from aes.grading.forest import Floats, Tree
+from aes.grading.grader import Grader
+from aes.grading.learners import fit_tree
+from aes.grading.predictor import Predictor
+from aes.grading.scale import Scale
+from aes.grading.training import FEWEST_ESSAYS
+from aes.rules.rule import RuleTree
+
+Mask = NDArray[np.bool_]
+_PARTS = 4
+"""One is held out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    origin: Literal["fitted", "saved", "surrogate"]
+    """The tree was fitted to the marks, is a saved grader's own, or imitates a grader that is no tree."""
+    grader: Predictor
+    table: pd.DataFrame
+    marks: Floats
+    """People's; NaN where there is none."""
+    held_out: Mask
+    """The essays that trees fitted here do not see."""
+
+    @classmethod
+    def of_marks(
+        cls, table: pd.DataFrame, marks: Floats, scale: Scale, groups: Sequence[str] | None, seed: int
+    ) -> Self:
+        held_out = _hold_out(table, marks, seed)
+        if np.ptp(marks) == 0:
+            raise AesError("Every essay has the same mark. Add essays with better and worse marks.")
+        fitted = Grader("tree", groups, scale=scale).fit(table[~held_out], marks[~held_out])
+        # The tree learned from out-of-fold content scores. Fresh ones would know these essays' own marks.
+        design = pd.concat([fitted.design_, fitted.design(table[held_out])])
+        table = table.assign(**design[list(fitted.predictor_.content)])
+        return cls("fitted", replace(fitted.predictor_, content={}), table, marks, held_out)
+
+    @classmethod
+    def of_grader(cls, grader: Predictor, table: pd.DataFrame, marks: Floats, seed: int) -> Self:
+        held_out = _hold_out(table, grader.predict(table), seed)
+        return cls("saved" if grader.kind == "tree" else "surrogate", grader, table, marks, held_out)
+
+    @cached_property
+    def design(self) -> pd.DataFrame:
+        return self.grader.design(self.table)
+
+    @cached_property
+    def raw(self) -> Floats:
+        """The grader's raw scores."""
+        return self.grader.predict_raw(self.table)
+
+    @cached_property
+    def unseen(self) -> Mask:
+        """The essays that the grader was not fitted on."""
+        return ~self.grader.seen(self.table)
+
+    @cached_property
+    def tree(self) -> RuleTree:
+        return self.tree_of(list(self.design)) if self.origin == "surrogate" else RuleTree.of(self.grader)
+
+    @property
+    def truth(self) -> Floats:
+        """The grades that `tree` is meant to give."""
+        return self.grader.grade(self.raw) if self.origin == "surrogate" else self.marks
+
+    @property
+    def checking(self) -> Mask:
+        """The essays on which `tree` can be fairly held to `truth`."""
+        return self.unseen & ~np.isnan(self.marks) if self.origin == "saved" else self.held_out
+
+    @property
+    def fitting(self) -> Mask:
+        """The essays that stand for what `tree` learned. Those of a saved tree may not be at hand."""
+        return ~np.isnan(self.marks) if self.origin == "saved" else ~self.held_out
+
+    def tree_of(self, columns: Sequence[str]) -> RuleTree:
+        """A new tree on these features alone: of the marks, or of a saved grader's scores."""
+        design = self.design.loc[~self.held_out, list(columns)]
+        if self.origin == "fitted":
+            grader = Grader("tree", scale=self.grader.scale).fit(design, self.marks[~self.held_out])
+            return RuleTree.of(grader.predictor_)
+        tree = grow(design, self.raw[~self.held_out])
+        return RuleTree(tree, columns, self.grader.grade(tree.value))
+
+
+def grow(design: pd.DataFrame, target: Floats) -> Tree:
+    return fit_tree(design.to_numpy(), target, np.zeros(len(target)), list(design)).forest.trees[0]
+
+
+def _hold_out(table: pd.DataFrame, grades: Floats, seed: int) -> Mask:
+    essays = table["digest"].nunique()
+    if essays < FEWEST_ESSAYS:
+        raise AesError(f"Too few essays: rules need {FEWEST_ESSAYS} different ones, and there are {essays}.")
+    return np.isin(np.arange(len(table)), folds(table, grades, _PARTS, seed)[-1][1])
