@@ -57,7 +57,7 @@ def read_brat(text: str, annotations: str) -> tuple[str, Argument | None]:
 
 
 def _as_annotated(text: str, mentions: dict[str, _Mention]) -> str:
-    """Git and editors change line ends after annotation, and some tools count the byte-order mark."""
+    """Git and editors change line ends after annotation."""
     unix = re.sub(r"\r+\n?", "\n", text)
     forms = [mark + form for mark in ("", "\ufeff") for form in (text, unix, unix.replace("\n", "\r\n"))]
     best = max(forms, key=lambda form: sum(mention.fits(form) for mention in mentions.values()))
@@ -65,6 +65,6 @@ def _as_annotated(text: str, mentions: dict[str, _Mention]) -> str:
         if not mention.fits(best):
             raise AesError(
                 f"Span {name} of its .ann file quotes {mention.quoted[:60]!r}, but the text there is "
-                f"{mention.found_in(best)[:60]!r}. Restore the text that was annotated, or correct the offsets."
+                f"{mention.found_in(best)[:60]!r}. Restore the annotated text, or correct the offsets."
             )
     return best

@@ -35,10 +35,12 @@ def _detect(stream: IO[bytes]) -> str:
         pass
     stream.seek(0)
     sample += b" " * (len(sample) % 2)
-    match = from_bytes(sample, 1, len(sample), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(sample, 1, len(sample), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if not matches:
         raise _undecodable("It is not text in UTF-8, UTF-16, Windows-1252, GBK or Big5")
-    return match.encoding
+    if len(matches) > 1 and not matches[0] < matches[1]:
+        raise _undecodable(f"It reads as well in {matches[0].encoding} as in {matches[1].encoding}")
+    return matches[0].encoding
 
 
 def _undecodable(cause: str) -> AesError:

@@ -84,7 +84,7 @@ class Essays:
         )
         self._joins: list[tuple[dict[str, str], dict[str, dict[str, str]]]] = []
         if sheets:
-            ids = [entry.id for entry in self._entries()]
+            ids = self.ids()
             self._joins = [_join(sheet, ids) for sheet in sheets]
         self._length = self._survey(named)
 
@@ -93,6 +93,10 @@ class Essays:
 
     def __iter__(self) -> Iterator[Essay]:
         return map(self._essay, filter(self._is_wanted, self._entries()))
+
+    def ids(self) -> list[str]:
+        """The id of every essay in the input, also of those that `where` leaves out."""
+        return [entry.id for entry in self._entries()]
 
     def _entries(self) -> Iterator[Entry]:
         """Every entry, with an id that no other has and the cells of its rows in the sheets."""

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -127,11 +127,13 @@ def _unpack(file: File, prefix: str) -> list[File]:
 def _member_names(archive: zipfile.ZipFile) -> list[str]:
     """Windows stores names in its local code page and does not say which. Together they show it best."""
     infos = archive.infolist()
-    local = [info.orig_filename for info in infos if not info.flag_bits & _UTF8_NAME]
-    decoded = {}
-    with suppress(AesError, ValueError):
-        names = decode("\n".join(local).encode("cp437"), None).split("\n")
-        decoded = dict(zip(local, names, strict=True))
+    local = [info.orig_filename for info in infos if not info.flag_bits & _UTF8_NAME and "\n" not in info.orig_filename]
+    stored = "\n".join(local).encode("cp437")
+    try:
+        listing = decode(stored, None)
+    except AesError:  # A name or two cannot tell GBK from Big5, and a wrong guess changes no score.
+        listing = stored.decode("gb18030", errors="backslashreplace")
+    decoded = dict(zip(local, listing.split("\n"), strict=False))
     names = [decoded.get(info.orig_filename, info.filename) for info in infos]
     return [_printable(name.replace("\\", "/").removeprefix("./")) for name in names]
 
