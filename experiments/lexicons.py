@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from importlib.metadata import distribution
 from itertools import pairwise
 
+import corpora
 import numpy as np
 
 from aes import Essay
@@ -23,9 +24,9 @@ ENGLISH_TAGS = {"NN", "NNS", "JJ", "JJR", "JJS", "RB", "VB", "VBD", "VBG", "VBN"
 ENDINGS = {"'s": "NNS", "ly": "RB", "ing": "VBG", "ed": "VBN", "(ous|ful|ive|able|al|ic)": "JJ", "s": "NNS"}
 # By the start of jieba's tag. Plain nouns are left out, since that is what an unlisted word is taken for.
 CHINESE_TAGS = {
-    "nr": "PERSON", "ns": "PLACE", "n": None, "vn": "VN", "v": "V", "a": "A", "b": "A", "z": "A", "i": "IDIOM",
-    "l": "NPHRASE", "m": "M", "q": "MUNIT", "t": "NTIME", "f": "NPLACE", "s": "NPLACE", "r": "NPRONOUN",
-    "d": "D", "c": "DLINK", "p": "DLINK",
+    "nr": "PERSON", "ns": "PLACE", "n": None, "vn": "VN", "v": "V", "a": "A", "b": "A", "z": "A",
+    "i": "IDIOM", "l": "NPHRASE", "m": "M", "q": "MUNIT", "t": "NTIME", "f": "NPLACE", "s": "NPLACE",
+    "r": "NPRONOUN", "d": "D", "c": "DLINK", "p": "DLINK",
 }  # fmt: skip
 FEWEST_USES = 30
 SMOOTHING = 1.0
@@ -94,3 +95,17 @@ def syntax(essays: Iterable[Essay], language: str) -> list[list[str]]:
 def write(name: str, table: list[list[str]]) -> None:
     text = "".join(" ".join(row) + "\n" for row in table)
     (DATA / f"{name}.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+def main() -> None:
+    folder = corpora.parser(__doc__).parse_args().corpora
+    for language, words, essays in (
+        ("en", english_words, corpora.persuade),
+        ("zh", chinese_words, corpora.chinese),
+    ):
+        write(f"{language}_words", by_tag(words()))
+        write(f"{language}_syntax", syntax(essays(folder, "train"), language))
+
+
+if __name__ == "__main__":
+    main()

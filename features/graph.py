@@ -1,11 +1,11 @@
 """An argument as a graph, with the three roles of Nguyen and Litman (2018)."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from aes.argument import Argument, Component
+from aes.argument import Argument, Component, Relation
 from aes.document import standardise, tidy
 from aes.languages import get_language
 from aes.languages.lexicons import Passage
@@ -19,7 +19,6 @@ _ROLE_NAMES = {"majorclaim": MAJOR_CLAIM, "claim": CLAIM, "premise": PREMISE}
 @dataclass(frozen=True)
 class Node:
     type: str
-    """A role's name, however it was spelt, becomes ours."""
     confidence: float
     sentences: tuple[int, ...]
     paragraph: int
@@ -50,11 +49,11 @@ class ArgumentGraph:
         self.links = nx.DiGraph()
         self.links.add_nodes_from(self.nodes)
         self.links.add_edges_from(
-            (relation.source, relation.target, {"type": relation.types[0]})
+            (relation.source, relation.target)
             for relation in self.relations
             if relation.types[0] not in HORIZONTAL and relation.source != relation.target
         )
-        self.roles = {number: role for number in self.nodes if (role := self._role(number))}
+        self.roles = roles_of({number: node.type for number, node in self.nodes.items()}, self.relations)
         self.supports = nx.DiGraph(list(self.links.out_edges(self.with_role(PREMISE))))
         self.supports.add_nodes_from(self.roles)
 
@@ -85,21 +84,24 @@ class ArgumentGraph:
                 structures.append(Structure(self.nodes[root].paragraph, max(depths.values()), is_chain))
         return structures
 
-    def _role(self, number: int) -> str | None:
-        own = self.nodes[number].type
-        if own in ROLES:
-            return own
-        if own in EVIDENCE:
-            return PREMISE
-        for parent, link in self.links.succ[number].items():
-            above = self.nodes[parent].type
-            if own == "restated_claim" and above == MAJOR_CLAIM:
-                return MAJOR_CLAIM
-            if own == "elaboration" and (
-                link["type"] in ARGUING or (link["type"] == "detail" and above in EVIDENCE)
-            ):
-                return PREMISE
-        return None
+
+def label_of(component_type: str) -> str:
+    """A role's name, however it was spelt, becomes ours. Other types stay as they are."""
+    return _ROLE_NAMES.get("".join(filter(str.isalpha, component_type.lower())), component_type)
+
+
+def roles_of(labels: Mapping[int, str], relations: Iterable[Relation]) -> dict[int, str]:
+    """The role of each component that has one, from their labels by number."""
+    roles = {number: PREMISE if label in EVIDENCE else label for number, label in labels.items()}
+    for relation in relations:
+        own, above = labels.get(relation.source), labels.get(relation.target)
+        if own == "restated_claim" and above == MAJOR_CLAIM and relation.types[0] not in HORIZONTAL:
+            roles[relation.source] = MAJOR_CLAIM
+        elif own == "elaboration" and (
+            relation.types[0] in ARGUING or (relation.types[0] == "detail" and above in EVIDENCE)
+        ):
+            roles[relation.source] = PREMISE
+    return {number: role for number, role in roles.items() if role in ROLES}
 
 
 def _place(components: tuple[Component, ...], passage: Passage, text: str) -> Iterator[tuple[int, Node]]:
@@ -122,5 +124,5 @@ def _place(components: tuple[Component, ...], passage: Passage, text: str) -> It
                 words += size
             n += 1
         if held:
-            label = _ROLE_NAMES.get("".join(filter(str.isalpha, component.type.lower())), component.type)
+            label = label_of(component.type)
             yield number, Node(label, component.confidence, tuple(held), sentences[held[0]].paragraph, words)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 from aes.arithmetic import mean, ratio, spread
 from aes.features.subject import Subject
@@ -58,7 +59,7 @@ def _diversity(words: Sequence[str], window: int) -> float:
 
 
 def _sentences(essay: Subject) -> dict[str, float]:
-    fits = [fit for tokens in essay.tokens for fit in essay.lexicon.fit(tokens)]
+    fits = list(chain.from_iterable(essay.fits))
     return {
         "syntax_usualness": mean(fits),
         "odd_sequence_share": mean(fit <= _ODD_PAIR for fit in fits),

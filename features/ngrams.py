@@ -20,7 +20,7 @@ def hashed_ngrams(document: Document) -> NDArray[np.uint32]:
 
     Wording is 1- and 2-grams of words (in Chinese, characters) and marks. Style is 1- to 3-grams.
     """
-    passage = Passage(document)
+    passage = Passage.of(document)
     tokens = list(chain.from_iterable(passage.tokens))
     wording = _ids(passage.lexicon.units(tokens), 2)
     style = _ids([token.kind for token in tokens], 3) + WORDING_BUCKETS

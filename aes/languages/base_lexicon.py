@@ -6,7 +6,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,10 +63,9 @@ class Lexicon(ABC):
     def units(self, tokens: Sequence[Token]) -> list[str]:
         """The pieces in which wording is compared. An edit to one piece leaves its neighbours alone."""
 
-    def fit(self, tokens: Sequence[Token]) -> list[float]:
-        """For each token, how much likelier its kind is after the one before than anywhere, in nats."""
-        kinds = [SENTENCE_START, *(token.kind for token in tokens)]
-        return [self._pairs.get(pair, 0.0) for pair in pairwise(kinds)]
+    @abstractmethod
+    def pieces(self, stem: str) -> Sequence[str]:
+        """Parts of a stem that related words may share."""
 
     def zipf(self, word: str) -> float:
         frequency = self._frequencies.get(word)
@@ -80,6 +78,16 @@ class Lexicon(ABC):
         for tag, *words in self._rows("words"):
             tags.update(dict.fromkeys(words, tag))
         return tags
+
+    @cached_property
+    def pair_fits(self) -> dict[tuple[str, str], float]:
+        """The pointwise mutual information of each pair of kinds, in students' essays."""
+        kinds, *rows = self._rows("syntax")
+        return {
+            (first, second): int(tenths) / 10
+            for first, row in zip(kinds, rows, strict=True)
+            for second, tenths in zip(kinds, row, strict=True)
+        }
 
     def _tokens(self, sentence: str) -> tuple[Token, ...]:
         return tuple(map(self._token, self.split(sentence)))
@@ -99,15 +107,6 @@ class Lexicon(ABC):
         from wordfreq import get_frequency_dict
 
         return get_frequency_dict(self.code, "small")
-
-    @cached_property
-    def _pairs(self) -> dict[tuple[str, str], float]:
-        kinds, *rows = self._rows("syntax")
-        return {
-            (first, second): int(tenths) / 10
-            for first, row in zip(kinds, rows, strict=True)
-            for second, tenths in zip(kinds, row, strict=True)
-        }
 
     def _rows(self, name: str) -> list[list[str]]:
         packed = (DATA / f"{self.code}_{name}.txt.gz").read_bytes()

@@ -40,7 +40,8 @@ def _phrases(phrases: str) -> re.Pattern[str]:
     return re.compile(_any_of(either_case))
 
 
-_GRAMMAR_SLIPS = r"""a (?!one|once|eu|and\b|or\b|in\b|is\b|average)[aeio][a-z]+, an [bcdfgjklmnpqrstvwy][a-z]+,
+_GRAMMAR_SLIPS = r"""
+a (?!one|once|eu|and\b|or\b|in\b|is\b|average)[aeio][a-z]+, an [bcdfgjklmnpqrstvwy][a-z]+,
 (?:[Tt]hey|[Ww]e|[Pp]eople) (?:is|was|has|does|doesn't|wants|needs|thinks|gets),
 (?<!does )(?<!did )(?<!will )(?<!would )(?<!can )(?:[Hh]e|[Ss]he) (?:don't|have|do|are|want|need|think|say),
 it (?:don't|are), I (?:is|has|are), (?:could|would|should|must) of,
@@ -123,3 +124,6 @@ class EnglishLexicon(Lexicon):
 
     def units(self, tokens: Sequence[Token]) -> list[str]:
         return [token.text for token in tokens]
+
+    def pieces(self, stem: str) -> Sequence[str]:
+        return (stem[:4],)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 from aes.arithmetic import ratio
 from aes.document import Document, prepare
-from aes.languages.base_lexicon import Lexicon, Token
+from aes.languages.base_lexicon import SENTENCE_START, Lexicon, Token
 from aes.languages.chinese_lexicon import ChineseLexicon
 from aes.languages.english_lexicon import EnglishLexicon
 
@@ -22,6 +22,12 @@ class Passage:
         self.lexicon = LEXICONS[document.language]
         self.sentences = [sentence.text for sentence in document.sentences]
         self.tokens = [self.lexicon.tokens(sentence) for sentence in self.sentences]
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(document: Document) -> "Passage":
+        """The same passage for each step that reads this document, so that its views are built once."""
+        return Passage(document)
 
     @staticmethod
     @lru_cache(maxsize=64)
@@ -50,6 +56,15 @@ class Passage:
     @cached_property
     def units(self) -> list[list[str]]:
         return [self.lexicon.units(words) for words in self.words]
+
+    @cached_property
+    def fits(self) -> list[list[float]]:
+        """For each token, how much likelier its kind is after the one before than anywhere, in nats."""
+        pairs = self.lexicon.pair_fits
+        return [
+            [pairs.get(pair, 0.0) for pair in pairwise([SENTENCE_START, *(token.kind for token in tokens)])]
+            for tokens in self.tokens
+        ]
 
     @cached_property
     def stems(self) -> list[set[str]]:

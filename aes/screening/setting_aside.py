@@ -1,17 +1,17 @@
 """Take out of an essay the text that must earn nothing, before it is mined."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from aes.document import Document
 from aes.languages.lexicons import Passage
+from aes.screening.foreign import find_foreign
 from aes.screening.garble import find_garbled
 from aes.screening.repeats import find_copied, find_repeated
 
+_MOST_FOREIGN_STRETCHES = 3
 _REFUSALS = {
-    "garbled": "Most of it does not read as sentences (shuffled words, nonsense or random keys). Mark it by hand.",
+    "garbled": "Most of it reads as shuffled words, nonsense or random keys. Mark it by hand.",
     "copied": "It holds nothing but the prompt. Mark it by hand.",
 }
 
@@ -37,30 +37,31 @@ class Screened:
 
 def screen(document: Document, prompt: str = "") -> Screened:
     """Set aside whole sentences that are garbled, copied from the prompt, repeated or on another topic."""
-    whole = Passage(document)
-    task = Passage.of_task(prompt, document.language)
-    finders: dict[str, Callable[[Passage], set[int]]] = {
-        "garbled": find_garbled,
-        "copied": partial(find_copied, task=task),
-        "repeated": find_repeated,
-    }
-    passage, kept = whole, list(range(len(document.sentences)))
+    passage = whole = Passage.of(document)
     reasons: dict[int, str] = {}
-    refusal = ""
-    for reason, find in finders.items():
-        if found := find(passage):
-            reasons |= {kept[n]: reason for n in found}
-            kept = [n for n in kept if n not in reasons]
-            passage = Passage(_keep(document, kept))
-        if found and not kept:
-            refusal = _REFUSALS[reason]
+
+    def set_aside(reason: str, found: set[int]) -> bool:
+        nonlocal passage
+        if found:
+            kept = [n for n in range(len(document.sentences)) if n not in reasons]
+            reasons.update({kept[n]: reason for n in found})
+            passage = Passage.of(_keep(document, [n for n in kept if n not in reasons]))
+        return bool(found)
+
+    set_aside("garbled", find_garbled(passage))
+    set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language)))
+    set_aside("repeated", find_repeated(passage))
+    for attempt in range(_MOST_FOREIGN_STRETCHES):
+        if not set_aside("foreign", find_foreign(passage, again=attempt > 0)):
             break
+
     words: Counter[str] = Counter()
     spans: list[SetAside] = []
     for n, reason in sorted(reasons.items()):
         words[reason] += whole.sizes[n]
         start = spans.pop().start if reasons.get(n - 1) == reason else document.sentences[n].start
         spans.append(SetAside(start, document.sentences[n].end, reason))
+    refusal = _REFUSALS[max(_REFUSALS, key=words.__getitem__)] if reasons and not passage.sentences else ""
     return Screened(passage.document, tuple(spans), words, refusal)
 
 

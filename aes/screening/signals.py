@@ -26,12 +26,12 @@ _SKETCH_SIZE = 512
 def measure(
     screened: Screened, *, embed: Embed, task: str = "", flow: Vector | None = None
 ) -> dict[str, float]:
-    essay = Passage(screened.document)
+    essay = Passage.of(screened.document)
     values = (
         len(essay.all_words),
         ratio(len(essay.all_words), len(essay.sentences)),
         mean(7 - word.zipf for word in essay.content_words),
-        mean(fit for tokens in essay.tokens for fit in essay.lexicon.fit(tokens)),
+        mean(fit for fits in essay.fits for fit in fits),
         *(screened.words_set_aside[reason] for reason in SET_ASIDE_REASONS),
         1 if flow is None else mean(flow),
         1,
@@ -41,7 +41,7 @@ def measure(
 
 def topic_sketch(document: Document) -> NDArray[np.float16]:
     """The essay's weighted content words, hashed into a unit vector. It does not depend on the miner."""
-    essay = Passage(document)
+    essay = Passage.of(document)
     sketch = np.zeros(_SKETCH_SIZE)
     for stem, count in essay.stem_counts.items():
         half, place = divmod(crc32(stem.encode()) % (2 * _SKETCH_SIZE), _SKETCH_SIZE)

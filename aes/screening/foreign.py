@@ -1,0 +1,46 @@
+"""Find a stretch of text on another topic than the rest, with a small network over `stretches`."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from aes.languages.lexicons import Passage
+from aes.screening.stretches import measure_stretches
+
+Weights = dict[str, NDArray[np.float32]]
+
+_LEAST_LOG_ODDS = 2.3
+_LEAST_LOG_ODDS_AGAIN = 0.5
+"""Once padding has been found, more of it is likelier."""
+
+
+def find_foreign(essay: Passage, again: bool = False) -> set[int]:
+    starts, ends, measures = measure_stretches(essay)
+    if not len(starts):
+        return set()
+    _, odds = forward(_weights(essay.document.language), measures)
+    if np.log(odds.sum()) < (_LEAST_LOG_ODDS_AGAIN if again else _LEAST_LOG_ODDS):
+        return set()
+    edges = len(essay.sentences) + 1
+    holding = (np.bincount(starts, odds, edges) - np.bincount(ends, odds, edges)).cumsum()
+    return set(np.flatnonzero(holding >= holding.max() / 2).tolist())
+
+
+def forward(
+    weights: Weights, measures: NDArray[np.float32]
+) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+    """The hidden layer, and each stretch's odds of being padding against the essay having none."""
+    hidden = np.maximum(measures @ weights["hidden"] + weights["hidden_bias"], 0)
+    return hidden, np.exp((hidden @ weights["output"] + weights["bias"]).clip(-60, 60), dtype=float)
+
+
+def weights_file(language: str) -> Path:
+    return Path(__file__).with_name(f"foreign_{language}.safetensors")
+
+
+@cache
+def _weights(language: str) -> Weights:
+    return load_file(weights_file(language))
