@@ -18,16 +18,17 @@ LENGTH_BANDS = 8
 
 METHOD = """# Relation networks of high- and low-scoring essays
 
-Ren et al. (2025) found concession and progression in the good essays of CEAMC, and coherence in the weak ones.
-This page asks whether that holds in our corpora. **The arguments are model-labelled, or mined by a miner that
-learned from those labels, so no figure here is comparable with CEAMC's.** The scores are people's.
+Ren et al. (2025) found concession and progression in the good essays of CEAMC, and coherence in the weak
+ones. This page asks whether that holds in our corpora. **The arguments are model-labelled, or mined by a
+miner that learned from those labels, so no figure here is comparable with CEAMC's.** The scores are people's.
 
-Made by `python experiments/networks.py --corpora DIR`, with the defaults of [`aes compare`](../docs/compare.md).
-A cell is the weight of a type's edges in the high-scoring third minus that in the low-scoring third. "Holds" and
-"opposite" need p ≤ 0.05, corrected for the number of types; "not shown" is anything else.
+Made by `python experiments/networks.py --corpora DIR`, with the defaults of
+[`aes compare`](../docs/compare.md). A cell is the weight of a type's edges in the high-scoring third minus
+that in the low-scoring third. "Holds" and "opposite" need p ≤ 0.05, corrected for the number of types; "not
+shown" is anything else.
 
 - The labelled English essays are those of PERSUADE. Some were picked for having rare types.
-- The mined PERSUADE essays are the `dev` and `test` splits. The Chinese miner learned from most of the essays
+- The mined PERSUADE essays are its `test` split. The Chinese miner learned from most of the essays
   that it mines here, so those rows are no independent check of the labelled ones.
 - The Chinese score is in effect a mark for organisation.
 """
@@ -37,7 +38,7 @@ def samples(folder: Path) -> Iterator[tuple[str, list[aes.Essay]]]:
     persuade, chinese = corpora.persuade(folder), corpora.chinese(folder)
     yield "English, model-labelled", labelled(folder / "en/arguments.jsonl", persuade)
     yield "Chinese, model-labelled", labelled(folder / "zh/arguments.jsonl", chinese)
-    yield "PERSUADE, mined", [essay for essay in persuade if essay.columns["split"] != "train"]
+    yield "PERSUADE, mined", corpora.where(persuade, "split", "test")
     yield "Chinese, mined", chinese
 
 

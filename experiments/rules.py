@@ -21,8 +21,9 @@ RULE_COLUMNS = ["text", "support", "gini", "precision", "precision_low", "precis
 METHOD = """# Rules and rubrics
 
 Made by `python experiments/rules.py --corpora DIR`. [docs/rules.md](../docs/rules.md) defines each figure;
-brackets hold 95% intervals. The rubrics are the model-written examples in `examples/rubrics/`, not those that the
-corpora's raters used. Arguments are mined, and the built-in graders were fitted on none of these essays.
+brackets hold 95% intervals. The rubrics are the model-written examples in `examples/rubrics/`, not those
+that the corpora's raters used. Arguments are mined, and the built-in graders were fitted on none of these
+essays.
 """
 
 
@@ -50,7 +51,7 @@ def builtin_grader(title: str, found: Findings) -> Iterator[str]:
     yield markdown(audit.criteria)
     yield "Importance that belongs to no criterion:\n"
     yield markdown(audit.outside)
-    yield f"A surrogate tree of {len(found.rules)} rules, on held-out essays. The first row is its fidelity:\n"
+    yield f"A surrogate tree of {len(found.rules)} rules, on held-out essays (first, its fidelity):\n"
     yield markdown(found.agreement)
 
 

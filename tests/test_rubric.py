@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,13 +30,18 @@ more = ["premises"]
 @pytest.fixture(scope="module")
 def study():
     """Of a grader that rewards length, support and, perversely, spelling errors."""
-    random = np.random.default_rng(0)
-    names = ["words", "premises", "dangling_claims", "spelling_errors", "relation_concession"]
-    table = pd.DataFrame(random.uniform(5, 6, (600, 5)), columns=names)
-    raw = table @ [4, 2, -2, 2, 0]
-    table = table.assign(digest=range(600))
-    marks = (raw - raw.min()).round().to_numpy()
-    return Study.of_grader(Grader("linear").fit(table, marks).predictor_, table, marks, 0)
+    weights = {
+        "words": 4,
+        "premises": 2,
+        "dangling_claims": -2,
+        "spelling_errors": 2,
+        "relation_concession": 0,
+    }
+    table = pd.DataFrame(np.random.default_rng(0).uniform(5, 6, (600, 5)), columns=list(weights))
+    table, marks = table.assign(digest=range(600)), np.arange(600.0) % 3
+    grader = Grader("linear").fit(table, marks).predictor_
+    linear = replace(grader.formula.linear, weights=np.array([weights[name] for name in grader.typical]))
+    return Study.of_grader(replace(grader, formula=replace(grader.formula, linear=linear)), table, marks, 0)
 
 
 def test_verdicts_and_shares_are_those_planted(study):

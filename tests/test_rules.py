@@ -42,7 +42,7 @@ def marked(count, seed=0):
 
 
 def read(folder, name):
-    return pd.read_csv(folder / f"{name}.csv", float_precision="round_trip", dtype={"grade": str})
+    return pd.read_csv(folder / f"{name}.csv", dtype={"grade": str})
 
 
 def meets(text, table, language):
@@ -209,5 +209,7 @@ def test_wrong_calls_are_refused(examples):
     essays = list(aes.read_essays(examples / "class.csv"))
     with pytest.raises(aes.AesError, match="Too few essays"):
         aes.extract_rules(essays[:4])
+    with pytest.raises(aes.AesError, match=r"no marks.*--builtin"):
+        aes.extract_rules(essays, column="grade given")
     with pytest.raises(aes.AesError, match="its own scale, groups and miner"):
         aes.extract_rules(essays, model="anywhere", groups=["length"])

@@ -7,14 +7,15 @@ from pathlib import Path
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
 
-_KEYWORDS = ("by", "between", "scale", "window", "permutations", "miner")
+_KEYWORDS = ("column", "by", "between", "scale", "window", "permutations", "miner")
 
 
 def configure(parser: ArgumentParser) -> None:
     add_input_options(parser)
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the page and tables")
-    add("--by", default="score", metavar="COLUMN", help="the groups' column (default: high and low `score`)")
+    add("--score-column", dest="column", default="score", metavar="NAME", help="the column of marks")
+    add("--by", metavar="COLUMN", help="the column that holds the groups (default: high against low marks)")
     add("--between", nargs=2, metavar=("A", "B"), help="each group's value or values, as in 5,6 1,2")
     add("--scale", help='the order of unusual grades, as in "fail<pass<merit"')
     add("--window", type=int, default=4, metavar="N", help="components that count as together (default: 4)")

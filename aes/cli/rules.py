@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--rubric", type=Path, metavar="FILE", help="a TOML rubric to hold the grader against")
     add("--resamples", type=int, default=50, metavar="N", help="trees grown for recurrence (default: 50)")
     add("--report-language", metavar="en|zh", help="the language of the rules (default: the essays' own)")
-    add_grading_options(parser, kind=None)
+    add_grading_options(parser, kind=None, prior=False)
     add_run_options(parser)
 
 
@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
         model=Model.builtin(args.builtin) if args.builtin else args.model,
         rubric=args.rubric and Rubric.load(args.rubric, args.encoding),
         resamples=args.resamples,
-        **{name: value for name, value in grading_options(args).items() if name != "prior"},
+        **grading_options(args),
         **run_options(args),
     )
     page = write_rules(found, args.output, args.report_language)

@@ -1,6 +1,5 @@
 """Compare how two groups of essays combine relation types."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from typing import Unpack
 
@@ -13,11 +12,10 @@ from aes.comparison.cooccurrence import count_pairs, networks, node_strengths
 from aes.comparison.result import Comparison
 from aes.errors import AesError
 from aes.essay import Essay
-from aes.grading.marked import read_marks
+from aes.grading.marked import log_left_out, read_marks
 from aes.grading.scale import Scale
 from aes.pipeline import MinerChoice, RunOptions, analyse
 
-_log = logging.getLogger(__name__)
 _FEWEST_ESSAYS = 3
 _FEWEST_TYPES = 3
 
@@ -25,7 +23,8 @@ _FEWEST_TYPES = 3
 def compare(
     essays: Iterable[Essay],
     *,
-    by: str = "score",
+    column: str = "score",
+    by: str | None = None,
     between: Sequence[str] | None = None,
     scale: Scale | str | None = None,
     window: int = 4,
@@ -36,16 +35,16 @@ def compare(
 ) -> Comparison:
     """Epistemic network analysis of two groups of essays.
 
-    By default the groups are the highest- and lowest-scoring thirds of each prompt. Otherwise they are the
-    two values of the column `by`, or those that `between` names. An essay that brings its own argument is
-    not mined. Two relation types occur together if they lie within `window` components.
+    By default the groups are each prompt's highest and lowest thirds by the marks in `column`. Otherwise they
+    are the two values of the column `by`, or those that `between` names. An essay that brings its own
+    argument is not mined. Two relation types occur together if they lie within `window` components.
     """
     if min(window, permutations) < 1:
         raise AesError("The window and the number of permutations must each be at least 1.")
     listed = list(essays)
-    marks = read_marks(listed, by, scale)[0] if by == "score" and between is None else None
+    marks = read_marks(listed, column, scale)[0] if by in (None, column) and between is None else None
     if marks is None:
-        members, names = groups.by_column(listed, by, between)
+        members, names = groups.by_column(listed, by or column, between)
     else:
         members, names = [groups.NEITHER] * len(listed), (groups.HIGH, groups.LOW)
 
@@ -87,8 +86,7 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     copies = table["digest"].where(reasons == "").duplicated()
     reasons[(reasons == "") & copies] = "It is a copy of an earlier essay."
     left_out = table.assign(reason=reasons).loc[reasons != "", ["id", "reason"]]
-    for reason, ids in left_out.groupby("reason")["id"]:
-        _log.warning("Left out %s%s: %s", ids.iloc[0], f" and {len(ids) - 1:,} more" * (len(ids) > 1), reason)
+    log_left_out(left_out.groupby("reason")["id"].agg(list).to_dict())
     return table[reasons == ""].copy(), left_out
 
 

@@ -23,7 +23,7 @@ def draw_means(canvas: Any, found: Comparison, labels: Mapping[str, str], names:
     means = found.edges[["first", "second"]].clip(lower=0)
     for group, axes in enumerate(canvas.subplots(1, 2)):
         _network(axes, means.iloc[:, group] * (1, -1)[group], means.max(axis=None), labels, dashed=False)
-        axes.set_title(names[group])
+        axes.text(0, 1.35, names[group], horizontalalignment="center", fontsize=11, fontweight="bold")
 
 
 def draw_difference(canvas: Any, found: Comparison, labels: Mapping[str, str], names: Sequence[str]) -> None:
@@ -67,5 +67,5 @@ def _network(
     for node, (x, y) in places.items():
         side = ("right", "center", "left")[int(np.sign(round(x, 1))) + 1]
         axes.text(1.08 * x, 1.12 * y, labels[node], horizontalalignment=side, verticalalignment="center")
-    axes.set(xlim=(-1.7, 1.7), ylim=(-1.25, 1.25), aspect="equal")
+    axes.set(xlim=(-1.7, 1.7), ylim=(-1.25, 1.5), aspect="equal")
     axes.set_axis_off()

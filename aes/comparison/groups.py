@@ -7,6 +7,7 @@ import pandas as pd
 
 from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
+from aes.languages import detect_language
 from aes.reading.columns import column_key, fold
 from aes.reading.selection import Condition
 
@@ -42,7 +43,7 @@ def by_column(
 ) -> tuple[list[str], tuple[str, str]]:
     """Each essay's group, and the groups' names. Each of `between` is a value or several: `5,6`."""
     rows = [
-        {"prompt": essay.prompt, "language": essay.language or ""}
+        {"prompt": essay.prompt, "language": essay.language or detect_language(essay.text) or ""}
         | {column_key(name): cell for name, cell in essay.columns.items()}
         for essay in essays
     ]

@@ -36,6 +36,8 @@ def _page(found: Comparison, code: str) -> Page:
 
     def table(name: str, frame: pd.DataFrame, most_rows: int = 20) -> Table:
         caption = words[f"{name}_table"].format(len(frame))
+        if "p" in frame:  # Three decimals would show the smallest as 0.
+            frame = frame.assign(p=frame["p"].map("{:.3g}".format))
         return Table(name, frame, caption, headings, most_rows)
 
     def ranked(frame: pd.DataFrame) -> pd.DataFrame:
@@ -49,11 +51,12 @@ def _page(found: Comparison, code: str) -> Page:
         draw_essays(canvas, found, list(map(str.format, (words["x"], words["y"]), found.variance)), names)
 
     essays = found.essays
-    method = words["method"].format(window=found.window, essays=len(essays), mined=essays["mined"].sum())
+    mined = essays["mined"].sum()
+    source = words["mined" if mined else "given"].format(essays=len(essays), mined=mined)
     test = {name: [getattr(found, name)] for name in ("gap", "chance_gap", "p", "auc", "permutations")}
     sizes = essays.groupby("group")["components"].agg(essays="size", components="mean").loc[list(found.names)]
     sections: dict[str, list[str | Table | Figure]] = {
-        "networks": [method, difference, means],
+        "networks": [words["method"].format(window=found.window), source, difference, means],
         "test": [
             words["rotation"].format(permutations=found.permutations),
             points,
@@ -78,7 +81,7 @@ def _finding(
     found: Comparison, words: Mapping[str, Any], labels: Mapping[str, str], names: Sequence[str]
 ) -> str:
     sentences = [
-        words["differ" if found.p <= SIGNIFICANCE else "alike"].format(p=f"{found.p:.2g}", auc=found.auc)
+        words["differ" if found.p <= SIGNIFICANCE else "alike"].format(p=f"{found.p:.3g}", auc=found.auc)
     ]
     for group, name in zip(found.names, names, strict=True):
         if found.p <= SIGNIFICANCE and (types := found.typical_of(group)):

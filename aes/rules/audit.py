@@ -87,7 +87,7 @@ def _features(
         for name, wanted in criterion.features.items()
     ]
     table = pd.DataFrame(rows, columns=["criterion", "feature", "wanted", "share", "direction"])
-    return table.astype({"share": float, "direction": float}).sort_values("share", ascending=False)
+    return table.astype({"share": float, "direction": float})
 
 
 def _verdict(share: float, direction: float) -> str:

@@ -6,6 +6,8 @@ from aes.rules.audit import CLEAR_DIRECTION, IGNORED_SHARE, Audit
 from aes.rules.phrasing import Phrasing
 from aes.rules.study import Study
 
+_MOST_FEATURES_SHOWN = 15
+
 
 def audit_finding(audit: Audit, say: Phrasing) -> str:
     other = audit.outside["share"].sum() - audit.length_share
@@ -32,5 +34,6 @@ def audit_section(audit: Audit, study: Study, say: Phrasing) -> Section:
     blocks.append(say.table("outside", outside))
     if len(audit.traits):
         blocks.append(say.table("traits", audit.traits))
-    blocks.append(say.table("criterion_features", features))
+    shown = min((features["share"] > 0).sum(), _MOST_FEATURES_SHOWN)
+    blocks.append(say.table("criterion_features", features.sort_values("share", ascending=False), shown))
     return Section(say("rubric", name=audit.rubric.name), blocks)

@@ -13,7 +13,7 @@ from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.features.catalogue import check_groups
 from aes.grading.forest import Floats
-from aes.grading.marked import marked_table, read_marks
+from aes.grading.marked import log_left_out, marked_table, read_marks
 from aes.grading.model import Model
 from aes.grading.scale import Scale
 from aes.pipeline import MinerChoice, RunOptions
@@ -46,7 +46,7 @@ def extract_rules(
     *,
     model: Model | str | os.PathLike[str] | None = None,
     rubric: Rubric | str | os.PathLike[str] | None = None,
-    column: str | None = None,
+    column: str = "score",
     scale: Scale | str | None = None,
     groups: Sequence[str] | None = None,
     miner: MinerChoice = None,
@@ -70,13 +70,18 @@ def extract_rules(
     listed = list(essays)
     traits = _trait_marks(listed, rubric) if rubric else {}
     also = ["length", *rubric.groups] if rubric else []
+    if model is None and not _has_marks(listed, column):
+        raise AesError(
+            f"These essays have no marks in a column {column!r} to fit a tree to. Give them with --scores or "
+            "--score-column, or name a grader with --model or --builtin."
+        )
     if model is None:
         computed = [*check_groups(groups), *also]
-        marked = marked_table(listed, column or "score", scale=scale, miner=miner, groups=computed, **options)
+        marked = marked_table(listed, column, scale=scale, miner=miner, groups=computed, **options)
         study = Study.of_marks(*marked, groups, seed)
     else:
         model = model if isinstance(model, Model) else Model.load(model)
-        study = _study_of_model(listed, model, column or model.column, also, seed, options)
+        study = _study_of_model(listed, model, column, also, seed, options)
     traits = {name: marks[study.table.index] for name, marks in traits.items()}
     audited = audit(study, rubric, traits) if rubric else None
     return measure(study, audited, resamples, seed, options.get("progress", False))
@@ -101,35 +106,37 @@ def measure(
 def _study_of_model(
     essays: Sequence[Essay], model: Model, column: str, also: Sequence[str], seed: int, options: RunOptions
 ) -> Study:
-    if column not in model.graders:
-        raise unknown_choice("grader for the column", column, model.graders)
-    grader = model.graders[column]
-    header = column if any(column in essay.columns for essay in essays) or column != model.column else "score"
-    try:
-        marks = _marks_if_any(essays, header, grader.scale)
-    except AesError as error:
-        _log.warning("The marks are not compared with the model's. %s", error)
-        marks = None
+    if column not in ("score", *model.graders) and not _has_marks(essays, column):
+        raise unknown_choice("column of marks", column, model.graders)
+    grader = model.graders.get(column, model.grader)
+    if column not in model.graders and column == "score" and _has_marks(essays, model.column):
+        column = model.column
+    marks = _model_marks(essays, column, grader.scale)
     table = feature_table(essays, miner=model.miner, groups=[*grader.groups, *also], **options)
-    for reason, ids in table[table["status"] != "ok"].groupby("reason")["id"]:
-        _log.warning("Left out %s%s: %s", ids.iloc[0], f" and {len(ids) - 1:,} more" * (len(ids) > 1), reason)
+    log_left_out(table[table["status"] != "ok"].groupby("reason")["id"].agg(list).to_dict())
     table = table[table["status"] == "ok"]
-    return Study.of_grader(
-        grader, table, np.full(len(table), np.nan) if marks is None else marks[table.index], seed
-    )
+    return Study.of_grader(grader, table, marks[table.index], seed)
+
+
+def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
+    """A model can be studied without marks, or with marks on another scale than its own."""
+    if _has_marks(essays, column):
+        try:
+            return read_marks(essays, column, scale)[0]
+        except AesError as error:
+            _log.warning("The marks are not compared with the model's grades. %s", error)
+    return np.full(len(essays), np.nan)
 
 
 def _trait_marks(essays: Sequence[Essay], rubric: Rubric) -> dict[str, Floats]:
     named = dict.fromkeys(criterion.trait for criterion in rubric.criteria if criterion.trait)
-    return {name: marks for name in named if (marks := _marks_if_any(essays, name, None)) is not None}
+    if missing := [name for name in named if not _has_marks(essays, name)]:
+        _log.warning("These essays have no marks for the rubric's traits %s.", ", ".join(missing))
+    return {name: read_marks(essays, name)[0] for name in named if name not in missing}
 
 
-def _marks_if_any(essays: Sequence[Essay], column: str, scale: Scale | None) -> Floats | None:
-    """A rubric serves essays with and without trait marks, and a model those with and without any."""
-    if any(essay.columns.get(column) for essay in essays):
-        return read_marks(essays, column, scale)[0]
-    _log.warning("There are no marks in a column %r, so nothing is compared with them.", column)
-    return None
+def _has_marks(essays: Sequence[Essay], column: str) -> bool:
+    return any(essay.columns.get(column) for essay in essays)
 
 
 def _agreement(study: Study) -> pd.DataFrame:
