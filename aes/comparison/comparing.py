@@ -86,7 +86,7 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     copies = table["digest"].where(reasons == "").duplicated()
     reasons[(reasons == "") & copies] = "It is a copy of an earlier essay."
     left_out = table.assign(reason=reasons).loc[reasons != "", ["id", "reason"]]
-    log_left_out(left_out.groupby("reason")["id"].agg(list).to_dict())
+    log_left_out({str(reason): list(ids) for reason, ids in left_out.groupby("reason")["id"]})
     return table[reasons == ""].copy(), left_out
 
 

@@ -22,7 +22,7 @@ def draw_means(canvas: Any, found: Comparison, labels: Mapping[str, str], names:
     """Both mean networks side by side, on one scale."""
     means = found.edges[["first", "second"]].clip(lower=0)
     for group, axes in enumerate(canvas.subplots(1, 2)):
-        _network(axes, means.iloc[:, group] * (1, -1)[group], means.max(axis=None), labels, dashed=False)
+        _network(axes, means.iloc[:, group] * (1, -1)[group], means.to_numpy().max(), labels, dashed=False)
         axes.text(0, 1.35, names[group], horizontalalignment="center", fontsize=11, fontweight="bold")
 
 

@@ -58,7 +58,7 @@ def by_column(
     member = np.array([list(map(Condition(f"{column}=={name}").holds, rows)) for name in names])
     if member.all(axis=0).any():
         raise AesError(f"Some essays are both {names[0]!r} and {names[1]!r}. Give each value to one group.")
-    for name, found in zip(names, member.any(axis=1), strict=True):
-        if not found:
+    for name, found in zip(names, member, strict=True):
+        if not found.any():
             raise AesError(f"No essay has {name!r} in the column {column!r}. Choose from: {listed}.")
     return np.select(list(member), names, NEITHER).tolist(), (names[0], names[1])

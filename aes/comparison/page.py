@@ -31,7 +31,7 @@ def write_comparison(found: Comparison, folder: str | os.PathLike[str], language
 def _page(found: Comparison, code: str) -> Page:
     words = _WORDING[code]
     labels = {label: NAMES[code].get(label, label) for label in found.types.index}
-    names = [words[name] if found.names == (HIGH, LOW) else _short(name) for name in found.names]
+    names = [words[HIGH], words[LOW]] if found.names == (HIGH, LOW) else _short(found.names)
     headings = words["headings"] | {"first": names[0], "second": names[1]}
 
     def table(name: str, frame: pd.DataFrame, most_rows: int = 20) -> Table:
@@ -91,6 +91,7 @@ def _finding(
     return words["space"].join(sentences)
 
 
-def _short(name: str) -> str:
+def _short(names: Sequence[str]) -> list[str]:
     """A group may be a whole prompt."""
-    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…"
+    short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
+    return short if short[0] != short[1] else list(names)

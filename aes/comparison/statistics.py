@@ -40,7 +40,7 @@ def means_rotation(vectors: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, 
     rest = centred - np.outer(centred @ across, across)
     along = np.linalg.svd(rest, full_matrices=False).Vh[0]
     along *= np.sign(along[np.abs(along).argmax()])  # The sign of a singular vector is arbitrary.
-    points = np.column_stack([centred @ across, rest @ along])
+    points = np.column_stack([centred @ across, rest @ along]).round(12)
     return points, points.var(axis=0) / max(centred.var(axis=0).sum(), _NEGLIGIBLE)
 
 

@@ -9,6 +9,7 @@ from aes.rules.rule import RuleTree
 
 _ROW, _INDENT, _FONT = 24, 22, 13
 _RESULT_WIDTH, _BAR_WIDTH = 290, 80
+_NARROWEST = 700
 _INK, _LINE, _WASH, _ACCENT = "#1c2430", "#8792a2", "#edf1f6", "#1f5fa8"
 
 
@@ -23,7 +24,7 @@ def draw_tree(tree: RuleTree, say: Phrasing) -> str:
         "svg",
         {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {width} {height}", "fill": _INK},
         width=str(width),
-        style=f"font: {_FONT}px system-ui, sans-serif; dominant-baseline: central",
+        style=f"font: {_FONT}px system-ui, sans-serif; dominant-baseline: central; min-width: {min(width, _NARROWEST)}px",
     )
 
     def add(tag: str, text: str = "", **attributes: object) -> None:

@@ -113,8 +113,8 @@ def _study_of_model(
         column = model.column
     marks = _model_marks(essays, column, grader.scale)
     table = feature_table(essays, miner=model.miner, groups=[*grader.groups, *also], **options)
-    log_left_out(table[table["status"] != "ok"].groupby("reason")["id"].agg(list).to_dict())
-    table = table[table["status"] == "ok"]
+    table, failed = table[table["status"] == "ok"], table[table["status"] != "ok"]
+    log_left_out({str(reason): list(ids) for reason, ids in failed.groupby("reason")["id"]})
     return Study.of_grader(grader, table, marks[table.index], seed)
 
 

@@ -69,7 +69,7 @@ def best_rules(rules: pd.DataFrame) -> pd.DataFrame:
 
 def group_trees(study: Study) -> dict[str, RuleTree]:
     columns: dict[str, list[str]] = {}
-    for name in study.design:
+    for name in study.grader.columns:
         columns.setdefault(CATALOGUE[name].group, []).append(name)
     return {group: study.tree_of(names) for group, names in columns.items()}
 

@@ -15,7 +15,7 @@ from aes.reading.encoding import decode
 _DIRECTIONS = {"more": 1, "less": -1}
 _RUBRIC_KEYS = {"name": str, "criteria": list}
 _CRITERION_KEYS = {"name": str, "wording": str, "trait": str, "more": list, "less": list}
-_HOW_TO_WRITE = {str: "text in quotes", list: "a list"}
+_HOW_TO_WRITE: dict[type, str] = {str: "text in quotes", list: "a list"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Rubric:
 def _criterion(written: Any) -> Criterion:
     if not isinstance(written, dict) or "name" not in written:
         raise AesError('Each criterion needs the line [[criteria]] and then a name, as in name = "Evidence".')
-    name, features = _checked(written, _CRITERION_KEYS)["name"], {}
+    name = _checked(written, _CRITERION_KEYS)["name"]
+    features: dict[str, int] = {}
     for key, direction in _DIRECTIONS.items():
         for feature in map(str, written.get(key, ())):
             if feature not in CATALOGUE:

@@ -69,7 +69,7 @@ class Study:
 
     @cached_property
     def tree(self) -> RuleTree:
-        return self.tree_of(list(self.design)) if self.origin == "surrogate" else RuleTree.of(self.grader)
+        return self.tree_of(self.grader.columns) if self.origin == "surrogate" else RuleTree.of(self.grader)
 
     @property
     def truth(self) -> Floats:
@@ -97,7 +97,7 @@ class Study:
 
 
 def grow(design: pd.DataFrame, target: Floats) -> Tree:
-    return fit_tree(design.to_numpy(), target, np.zeros(len(target)), list(design)).forest.trees[0]
+    return fit_tree(design.to_numpy(), target, np.zeros(len(target)), list(design.columns)).forest.trees[0]
 
 
 def _hold_out(table: pd.DataFrame, grades: Floats, seed: int) -> Mask:
