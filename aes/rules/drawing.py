@@ -24,7 +24,8 @@ def draw_tree(tree: RuleTree, say: Phrasing) -> str:
         "svg",
         {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {width} {height}", "fill": _INK},
         width=str(width),
-        style=f"font: {_FONT}px system-ui, sans-serif; dominant-baseline: central; min-width: {min(width, _NARROWEST)}px",
+        style=f"font: {_FONT}px system-ui, sans-serif; dominant-baseline: central; "
+        f"min-width: {min(width, _NARROWEST)}px",
     )
 
     def add(tag: str, text: str = "", **attributes: object) -> None:
