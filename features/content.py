@@ -14,11 +14,11 @@ from sklearn.model_selection import GroupKFold
 from aes.features.content_weights import SOURCES, ContentWeights, weigh_ngrams
 from aes.features.ngrams import BUCKETS, WORDING_BUCKETS
 
-_ID_RANGES = {"content_ngrams": (0, WORDING_BUCKETS), "content_style": (WORDING_BUCKETS, BUCKETS)}
 _FEWEST_ESSAYS_WITH_AN_NGRAM = 3
 """Rarer ones, such as a student's name, leave no trace in a saved grader."""
 _MOST_NGRAMS = 80_000
 _NGRAM_PENALTY = 1.0
+_ESSAYS_FOR_A_CURVE = 30
 _VECTOR_PENALTIES = np.logspace(1, 5, 9)
 
 Floats = NDArray[np.float64]
@@ -45,21 +45,26 @@ class ContentScores(TransformerMixin, BaseEstimator):
         copies = table["digest"].to_numpy() if "digest" in table else np.arange(len(table))
         splitter = GroupKFold(min(self.folds, len(set(copies))), shuffle=True, random_state=0)
         splits = list(splitter.split(y, groups=copies))
-        self.weights_: dict[str, ContentWeights] = {}
-        scores = pd.DataFrame(index=table.index)
-        for name, source in SOURCES.items():
-            cells = list(table.get(source, ()))
-            if name in _ID_RANGES:
-                fitted = _fit_ngrams(cells, y, splits, *_ID_RANGES[name])
-            else:
-                fitted = _fit_vectors(cells, y, splits)
-            if fitted:
-                self.weights_[name], scores[name] = fitted
-        return scores
+        ngrams, vectors = (list(table.get(column, ())) for column in ("ngrams", "vector"))
+        beyond_length = _beyond_length(y, ngrams) if ngrams else y
+        fitted = {
+            "content_ngrams": _fit_ngrams(ngrams, beyond_length, splits, 0, WORDING_BUCKETS),
+            "content_style": _fit_ngrams(ngrams, y, splits, WORDING_BUCKETS, BUCKETS),
+            "content_vector": _fit_vectors(vectors, beyond_length, splits),
+        }
+        self.weights_ = {name: fit[0] for name, fit in fitted.items() if fit}
+        return pd.DataFrame({name: fit[1] for name, fit in fitted.items() if fit}, index=table.index)
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.weights_.items()}
         return pd.DataFrame(scores, index=table.index)
+
+
+def _beyond_length(y: Floats, ngrams: list[NDArray[np.uint32]]) -> Floats:
+    """The marks as if all essays were equally long. Otherwise a score mostly learns length over again."""
+    length = np.log1p([len(cell) for cell in ngrams])
+    powers = np.vander(length - length.mean(), 3 if len(y) >= _ESSAYS_FOR_A_CURVE else 2)
+    return y - powers @ np.linalg.lstsq(powers, y)[0] + y.mean()
 
 
 def _fit_ngrams(

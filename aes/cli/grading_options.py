@@ -6,9 +6,14 @@ from typing import Any
 from aes.grading import KINDS
 
 
-def add_grading_options(parser: ArgumentParser, *, kind: str | None = "boosted", groups: bool = True) -> None:
+def add_grading_options(
+    parser: ArgumentParser, *, kind: str | None = "boosted", groups: bool = True, prior: bool = True
+) -> None:
     """`kind` is the default of --grader; None leaves that option out."""
     group = parser.add_argument_group("the grader")
+    group.add_argument(
+        "--score-column", dest="column", default="score", metavar="NAME", help="the column of marks"
+    )
     group.add_argument(
         "--scale", help='1-6, 0-10:0.5 or "fail<pass<merit" (default: the plainest that holds the marks)'
     )
@@ -17,14 +22,19 @@ def add_grading_options(parser: ArgumentParser, *, kind: str | None = "boosted",
     if groups:
         group.add_argument("--groups", type=comma_list, metavar="A,B", help="feature groups (default: all)")
     group.add_argument("--miner", metavar="DIR", help="an argument miner (default: the built-in one)")
-    group.add_argument(
-        "--no-prior", dest="prior", action="store_false", help="do not build on the built-in grader"
-    )
+    if prior:
+        group.add_argument(
+            "--no-prior", dest="prior", action="store_false", help="do not build on the built-in grader"
+        )
 
 
 def grading_options(args: Namespace) -> dict[str, Any]:
     """The keywords for `train` and its like."""
-    return {name: vars(args)[name] for name in ("scale", "kind", "groups", "miner", "prior") if name in args}
+    return {
+        name: vars(args)[name]
+        for name in ("column", "scale", "kind", "groups", "miner", "prior")
+        if name in args
+    }
 
 
 def comma_list(text: str) -> list[str]:

@@ -25,13 +25,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from aes.grading.training import train
+    from aes.output import check_folder
 
+    check_folder(args.output)
     essays = list(essays_from(args))
     traits = {
         name.strip(): scale or None for name, _, scale in (trait.partition("=") for trait in args.traits)
     }
     name = args.output.resolve().name
     model = train(essays, traits=traits, name=name, **grading_options(args), **run_options(args))
-    model.save(args.output, args.inputs)
+    model.save(args.output)
     print(model.describe(), f"Use it with: aes score INPUT --model {args.output}", sep="\n", file=sys.stderr)
     return int(any(essay.problem for essay in essays))

@@ -26,6 +26,8 @@ class Calibration:
     cuts: Floats
     """The raw scores at which each grade but the lowest begins."""
     mean: float
+    spread: float
+    """Both of the training marks."""
     correlation: float
     error: float
     """The standard deviation of people's marks about the expected one."""
@@ -42,7 +44,12 @@ class Calibration:
         hit = np.abs(scale.levels[np.searchsorted(cuts, raw, side="right")] - marks) < scale.step / 2
         needed = np.sort(np.where(hit, 0, np.abs(errors)))
         reach = needed[min(math.ceil(COVERAGE * (len(marks) + 1)), len(marks)) - 1]
-        return cls(scale, cuts, float(mean), float(correlation), float(errors.std()), float(reach))
+        return cls(scale, cuts, *map(float, (mean, marks.std(), correlation, errors.std(), reach)))
+
+    def moved(self, scale: Scale, mean: float, ratio: float) -> Self:
+        """For raw scores about this mean, on a scale `ratio` times as wide."""
+        spread, error, reach = (ratio * length for length in (self.spread, self.error, self.reach))
+        return type(self)(scale, _halfway(scale), mean, spread, self.correlation, error, reach)
 
     def grade(self, raw: ArrayLike) -> Floats:
         return self.scale.levels[np.searchsorted(self.cuts, np.asarray(raw, dtype=float), side="right")]
@@ -63,9 +70,13 @@ class Calibration:
         return self.mean + self.correlation * (np.asarray(raw, dtype=float) - self.mean)
 
 
+def _halfway(scale: Scale) -> Floats:
+    return scale.levels[1:] - scale.step / 2
+
+
 def _cuts(raw: Floats, marks: Floats, scale: Scale) -> Floats:
     """Halfway between levels, moved towards where each grade is given as often as people give it."""
-    halfway = scale.levels[1:] - scale.step / 2
+    halfway = _halfway(scale)
     below = np.searchsorted(np.sort(marks), halfway)
     rarer_side = np.minimum(below, len(marks) - below)
     trust = rarer_side / (rarer_side + _ESSAYS_TO_MOVE_A_CUT)

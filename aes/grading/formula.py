@@ -8,27 +8,31 @@ import numpy as np
 from aes.grading.forest import Floats, Forest
 
 
-def compress(design: Floats) -> Floats:
-    """Signed square roots: a tenth claim or a thousandth word adds less than the first."""
-    return np.sign(design) * np.sqrt(np.abs(design))
+def ramps(design: Floats, knots: Floats) -> Floats:
+    """Each column held between its first knot and each later one: (rows, knots - 1, columns).
+
+    Values go in by their square roots, since a tenth claim or a thousandth word adds less than the first.
+    Nothing grows past the outer knots, so that no single freak value can decide a mark.
+    """
+    held = design[:, None, :].clip(knots[0], knots[1:])
+    return np.sign(held) * np.sqrt(np.abs(held))
 
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """A weight for each compressed column."""
+    """A weighted sum of ramps. With more than two knots, a feature's effect can bend."""
 
-    weights: Floats
+    knots: Floats
     centre: Floats
-    lowest: Floats
-    highest: Floats
-    """Values beyond these count as these, so that no single freak value can decide a mark."""
+    weights: Floats
 
     @classmethod
     def zero(cls, width: int) -> Self:
-        return cls(*np.zeros((4, width)))
+        return cls(np.zeros((2, width)), np.zeros((1, width)), np.zeros((1, width)))
 
     def terms(self, design: Floats) -> Floats:
-        return (compress(design).clip(self.lowest, self.highest) - self.centre) * self.weights
+        """What each column adds, beyond what it adds for the average training essay."""
+        return ((ramps(design, self.knots) - self.centre) * self.weights).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,6 +24,7 @@ from aes.grading.scale import Scale
 from aes.screening import SIGNALS, TrainingProfile
 
 _FEWEST_ESSAYS = 3
+_ROUNDING = 0.01
 _GREATEST_STRETCH = 3.0
 """Beyond this, spreading the scores as widely as the marks would only magnify noise."""
 
@@ -124,6 +125,10 @@ class Grader(RegressorMixin, BaseEstimator):
             raise AesError(
                 "Each row of the table needs a mark. `marked_table` leaves out essays without one."
             )
+        for mark in numbers[(numbers < scale.minimum - _ROUNDING) | (numbers > scale.maximum + _ROUNDING)][
+            :1
+        ]:
+            raise AesError(f"The mark {mark:g} is not on the scale {scale}. Correct the mark or the scale.")
         if len(set(table.get("digest", range(len(table))))) < _FEWEST_ESSAYS:
             raise AesError(f"A grader cannot be fitted to fewer than {_FEWEST_ESSAYS} different essays.")
         return scale, numbers

@@ -6,39 +6,48 @@ from itertools import count
 
 import lightgbm
 import numpy as np
-from scipy.optimize import nnls
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
+from aes.features.content_weights import SOURCES
 from aes.grading.forest import LEAF, Floats, Forest, Tree
-from aes.grading.formula import Formula, Linear, compress
+from aes.grading.formula import Formula, Linear, ramps
 
 Learner = Callable[[Floats, Floats, Floats, Sequence[str]], Formula]
 """Takes the design, the marks, the prior's raw scores (zeros without one) and the design's column names."""
 
-_ANCHORS = ("words",)
-_PENALTIES = np.logspace(2, 5, 10)
+_PENALTY_FOR_EACH_FEATURE = 3
+# With few essays the penalty leaves little but the features that are known to carry marks.
+_TRUST = dict.fromkeys(("words", "characters", "distinct_words"), 4) | dict.fromkeys(SOURCES, 3)
+_TRUST_IN_THE_PRIOR = 7
 
 
-def fit_linear(design: Floats, marks: Floats, prior: Floats, columns: Sequence[str]) -> Formula:
-    """Least squares on the prior and on length, which 50 essays can settle; then ridge on what they leave."""
-    compressed = compress(design)
-    centre, spread = compressed.mean(axis=0), compressed.std(axis=0) + 1e-9
-    standard = (compressed - centre) / spread
-    anchors = [position for position, name in enumerate(columns) if name in _ANCHORS]
-    anchor_values = np.column_stack([prior - prior.mean(), standard[:, anchors]])
-    anchor_weights = nnls(anchor_values, marks - marks.mean())[0]
-    weights = RidgeCV(_PENALTIES).fit(standard, marks - anchor_values @ anchor_weights).coef_
-    weights[anchors] += anchor_weights[1:]
-    linear = Linear(weights / spread, centre, compressed.min(axis=0), compressed.max(axis=0))
-    prior_weight = float(anchor_weights[0])
-    return Formula(float(marks.mean() - prior_weight * prior.mean()), linear, prior_weight=prior_weight)
+def fit_linear(
+    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], bends: int = 0
+) -> Formula:
+    """Ridge regression, with a lighter penalty on the prior, on length and on the content scores."""
+    knots = np.quantile(design, np.linspace(0, 1, bends + 2), axis=0)
+    values = ramps(design, knots)
+    centre = values.mean(axis=0)
+    trust = np.array([_TRUST.get(name, 1) for name in columns]) / np.sqrt(bends + 1)
+    factor, prior_factor = (
+        trust * _reciprocal(values.std(axis=0)),
+        _TRUST_IN_THE_PRIOR * _reciprocal(prior.std()),
+    )
+    inputs = np.column_stack([((values - centre) * factor).reshape(len(marks), -1), prior * prior_factor])
+    ridge = Ridge(_PENALTY_FOR_EACH_FEATURE * len(columns)).fit(inputs, marks)
+    linear = Linear(knots, centre, ridge.coef_[:-1].reshape(centre.shape) * factor)
+    return Formula(float(ridge.intercept_), linear, prior_weight=float(ridge.coef_[-1] * prior_factor))
+
+
+def _reciprocal(spread: Floats) -> Floats:
+    return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 
 def fit_boosted(design: Floats, marks: Floats, prior: Floats, columns: Sequence[str]) -> Formula:
-    """LightGBM, averaged with the linear grader, which counts for more the fewer the essays."""
+    """LightGBM, averaged with a ridge regression, which counts for more the fewer the essays."""
     essays = len(marks)
-    linear = fit_linear(design, marks, prior, columns)
+    linear = fit_linear(design, marks, prior, columns, bends=2)
     settings = {
         "objective": "regression",
         "learning_rate": 0.05,
@@ -56,7 +65,7 @@ def fit_boosted(design: Floats, marks: Floats, prior: Floats, columns: Sequence[
     }
     data = lightgbm.Dataset(design, marks - linear.prior_weight * prior)
     booster = lightgbm.train(settings, data, int(np.clip(3 * essays**0.5, 60, 300)))
-    share = 0.6 * essays / (essays + 300)
+    share = 0.65 * essays / (essays + 300)
     forest = Forest.from_text(booster.model_to_string()).times(share)
     return replace(linear.mapped(1 - share, 0), forest=forest, prior_weight=linear.prior_weight)
 

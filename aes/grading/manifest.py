@@ -40,16 +40,17 @@ def read(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
         )
     if not intact:
         raise _damaged(folder, NAME)
-    files = {}
-    for name, checksum in sealed["checksums"].items():
-        if ".." in Path(name).parts or Path(name).anchor or not (folder / name).is_file():
-            raise _damaged(folder, name)
+    return sealed, {name: _checked(folder, name, checksum) for name, checksum in sealed["checksums"].items()}
+
+
+def _checked(folder: Path, name: str, checksum: str) -> bytes:
+    if ".." not in Path(name).parts and not Path(name).anchor and (folder / name).is_file():
         data = (folder / name).read_bytes()
         # Git on Windows changes the line ends of text files.
-        files[name] = data if _sha256(data) == checksum else data.replace(b"\r\n", b"\n")
-        if files[name] is not data and _sha256(files[name]) != checksum:
-            raise _damaged(folder, name)
-    return sealed, files
+        for version in (data, data.replace(b"\r\n", b"\n")):
+            if _sha256(version) == checksum:
+                return version
+    raise _damaged(folder, name)
 
 
 def _checksum(record: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -20,6 +20,7 @@ from aes.table import feature_table
 _log = logging.getLogger(__name__)
 _MOST_IDS_LISTED = 30
 _STRAY_LANGUAGE_SHARE = 0.2
+_ESSAYS_TO_SHOW_A_SCALE = 20
 
 
 class Marked(NamedTuple):
@@ -40,7 +41,7 @@ def marked_table(
 ) -> Marked:
     """The features and marks of the essays that have a mark and can be scored; the rest are logged."""
     listed = list(essays)
-    read_marks(listed, column, scale)  # A wrong mark is refused before minutes go into mining.
+    check_marks(listed, column, scale)
     return with_marks(feature_table(listed, miner=miner, groups=groups, **options), listed, column, scale)
 
 
@@ -56,9 +57,7 @@ def with_marks(
     reasons[(table["language"] != language) & (reasons == "")] = "It is not in the language of the others."
     for essay_id, reason in zip(table["id"][reasons != ""], reasons[reasons != ""], strict=True):
         left_out[reason].append(essay_id)
-    for reason, ids in left_out.items():
-        more = f" and {len(ids) - _MOST_IDS_LISTED:,} more" if len(ids) > _MOST_IDS_LISTED else ""
-        _log.warning("Left out %s%s: %s", ", ".join(ids[:_MOST_IDS_LISTED]), more, reason)
+    log_left_out(left_out)
     if language is None:
         raise AesError("No essay both has a mark and can be scored. Mend those listed above.")
     usable = (reasons == "").to_numpy()
@@ -67,14 +66,21 @@ def with_marks(
     return Marked(kept, marks[usable], scale)
 
 
+def log_left_out(ids_by_reason: Mapping[str, Sequence[str]]) -> None:
+    for reason, ids in ids_by_reason.items():
+        more = f" and {len(ids) - _MOST_IDS_LISTED:,} more" if len(ids) > _MOST_IDS_LISTED else ""
+        _log.warning("Left out %s%s: %s", ", ".join(ids[:_MOST_IDS_LISTED]), more, reason)
+
+
 def read_marks(
     essays: Sequence[Essay], column: str = "score", scale: Scale | str | None = None
 ) -> tuple[Floats, Scale]:
     """Each essay's mark as a number, NaN where it has none, and the scale."""
     headers = dict.fromkeys(name for essay in essays for name in essay.columns)
-    if not headers:
+    if headers.keys() <= {"id"}:
         raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
-    header = column if column in headers else next((h for h in headers if plain(h) == plain(column)), None)
+    alike = (name for name in headers if plain(name) == plain(column))
+    header = column if any(column in essay.columns for essay in essays) else next(alike, None)
     if header is None:
         raise unknown_choice("column of marks", column, headers)
     cells = [essay.columns.get(header, "") for essay in essays]
@@ -82,9 +88,29 @@ def read_marks(
         scale = Scale.from_text(scale, cells) if scale else Scale.infer(cells)
     if all(is_unmarked(cell) and scale.parse(cell) is None for cell in cells):
         raise AesError(f"The column {header!r} holds no marks. Choose from: {', '.join(headers)}.")
-    return np.array(
-        [_parse(cell, essay, scale) for cell, essay in zip(cells, essays, strict=True)], float
-    ), scale
+    numbers = [_parse(cell, essay, scale) for cell, essay in zip(cells, essays, strict=True)]
+    return np.array(numbers, dtype=float), scale
+
+
+def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None) -> Floats:
+    """The marks that there are. Call it first, so that wrong ones are refused before minutes of mining."""
+    marks = pd.Series(read_marks(essays, column, scale)[0], [essay.prompt for essay in essays]).dropna()
+    if scale is None:
+        _require_one_scale(column, marks)
+    return marks.to_numpy()
+
+
+def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:
+    """One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart."""
+    spans = marks_by_prompt.groupby(level=0).agg(["min", "max", "count"]).sort_values("max")
+    spans = spans[spans["count"] >= _ESSAYS_TO_SHOW_A_SCALE]
+    if len(spans) > 1 and spans["max"].iloc[-1] >= 2 * max(spans["max"].iloc[0], 2):
+        ends = spans.iloc[[0, -1]].iterrows()
+        found = " and ".join(f"{s['min']:g} to {s['max']:g} for {str(prompt)[:40]!r}" for prompt, s in ends)
+        raise AesError(
+            f"The prompts seem to be marked on different scales: {label!r} runs from {found}. Train on one "
+            "scale's essays, picked with --where, or if the scale is the same state it with --scale."
+        )
 
 
 def _parse(cell: str, essay: Essay, scale: Scale) -> float | None:

@@ -1,7 +1,7 @@
 """A saved model: graders by score column, with the miner and the prior that they were fitted on."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -29,31 +29,30 @@ class Model:
     agreement: Mapping[str, Agreement] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     """What anyone who uses its scores should be told."""
-    checksum: str = ""
-    """As it was saved; empty for a model that was made in this process."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         sealed, files = manifest.read(Path(folder))
         prior = sealed["prior"] and storage.unpack(sealed["prior"], files)
         graders = sealed["graders"]
-        return cls(
+        model = cls(
             sealed["name"],
             {g["column"]: storage.unpack(g, files, prior if g["builds_on_prior"] else None) for g in graders},
             Miner.load(Path(folder) / _MINER),
             {g["column"]: Agreement(**g["agreement"]) for g in graders if g["agreement"]},
             tuple(sealed["notes"]),
-            sealed["checksum"],
         )
+        vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.
+        return model
 
     @classmethod
     @cache
     def builtin(cls, language: str) -> Self:
         return cls.load(BUILTIN / get_language(language).code)
 
-    def save(self, folder: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()) -> None:
-        """Write the folder whole or not at all. It may replace an earlier model, but none of the `inputs`."""
-        with replacing_folder(Path(folder), inputs=inputs) as staging:
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the folder whole or not at all. It may replace an earlier model, but nothing else."""
+        with replacing_folder(folder) as staging:
             manifest.write(staging, *self.packed())
 
     @property
@@ -77,10 +76,14 @@ class Model:
     def groups(self) -> list[str]:
         return list(dict.fromkeys(group for grader in self.graders.values() for group in grader.groups))
 
-    @cached_property
+    @property
     def hash(self) -> str:
         """Of everything that decides a score, so that a mark can be traced to its model on appeal."""
-        return (self.checksum or self.packed()[0]["checksum"])[:12]
+        return self._checksum[:12]
+
+    @cached_property
+    def _checksum(self) -> str:
+        return self.packed()[0]["checksum"]
 
     def describe(self) -> str:
         """The scales, the measured agreement with people, and the notes, for a person."""
@@ -105,8 +108,8 @@ class Model:
             about = {"column": column, "agreement": agreement, "builds_on_prior": bool(grader.prior)}
             graders.append(about | record)
             files |= own_files
-        miner_files = (path for path in sorted(self.miner.folder.iterdir()) if with_miner and path.is_file())
-        files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files}
+        miner_files = sorted(self.miner.folder.glob("[!.]*")) if with_miner else []
+        files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files if path.is_file()}
         about = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
         return manifest.seal(
             about | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files

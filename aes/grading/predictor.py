@@ -1,7 +1,7 @@
 """A fitted grader: what `Grader.fit` makes, and what a saved model holds for each score column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -100,6 +100,34 @@ class Predictor:
         """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""
         lowered = self.predict_raw(table) - self.unscreened(table)
         return self._contributions(table).assign(**{SCREENING: lowered})
+
+    def rescaled(self, scale: Scale, unmarked: pd.DataFrame | None = None) -> Self:
+        """This grader for another scale, of which only the range is known. No mark on it is needed.
+
+        The old scale's ends go to the new one's. A new task also shifts the raw scores; given a table of its
+        `unmarked` essays, their mean is put in the middle of the range, and they are spread over it as
+        the training marks were over theirs. That is a guess at the markers' leniency: marks are better.
+        """
+        old, calibration = self.scale, self.calibration
+        ratio = (scale.maximum - scale.minimum) / (old.maximum - old.minimum)
+        factor, anchor, mean = (
+            ratio,
+            calibration.mean,
+            scale.minimum + ratio * (calibration.mean - old.minimum),
+        )
+        if unmarked is not None and (raw := self.unscreened(unmarked)).std() > 0:
+            factor, anchor = float(ratio * calibration.spread / raw.std()), float(raw.mean())
+            mean = (scale.minimum + scale.maximum) / 2
+        profile = self.profile and replace(
+            self.profile,
+            lowest_mark=max(scale.minimum, mean + ratio * (self.profile.lowest_mark - calibration.mean)),
+            mark_spread=ratio * self.profile.mark_spread,
+            any_topic=True,
+        )
+        formula = self.formula.mapped(factor, mean - factor * anchor)
+        return replace(
+            self, formula=formula, calibration=calibration.moved(scale, mean, ratio), profile=profile
+        )
 
     def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
         """For each essay, whether it or its duplicate was among those fitted on, by the prior too."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Unpack
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from tqdm import tqdm
 
@@ -14,7 +13,7 @@ from aes.evaluation.folds import folds
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
 from aes.grading.grader import Grader
-from aes.grading.marked import Marked, read_marks, with_marks
+from aes.grading.marked import Marked, check_marks, with_marks
 from aes.grading.model import Model
 from aes.grading.prior import builtin_prior, chosen_miner
 from aes.grading.scale import Scale
@@ -24,7 +23,6 @@ from aes.table import feature_table
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
 _ACCEPTABLE_QWK = 0.7
-_ESSAYS_TO_SHOW_A_SCALE = 20
 
 
 def train(
@@ -51,11 +49,7 @@ def train(
     scales = {column: scale} | (dict(traits) if isinstance(traits, Mapping) else dict.fromkeys(traits))
     scales[column] = scale
     for label, stated in scales.items():
-        # Before minutes go into mining.
-        marks, _ = read_marks(listed, label, stated)
-        _require_enough(label, marks[~np.isnan(marks)])
-        if stated is None:
-            _require_one_scale(label, pd.Series(marks, [essay.prompt for essay in listed]))
+        _require_enough(label, check_marks(listed, label, stated))
 
     table = feature_table(listed, miner=miner, groups=groups, **options)
     marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
@@ -93,19 +87,6 @@ def _require_enough(label: str, marks: np.ndarray) -> None:
     if np.ptp(marks) == 0:
         raise AesError(
             f"Every essay has the same mark for {label!r}. Add essays with better and worse marks."
-        )
-
-
-def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:
-    """One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart."""
-    spans = marks_by_prompt.groupby(level=0).agg(["min", "max", "count"]).sort_values("max")
-    spans = spans[spans["count"] >= _ESSAYS_TO_SHOW_A_SCALE]
-    if len(spans) > 1 and spans["max"].iloc[-1] >= 2 * max(spans["max"].iloc[0], 2):
-        ends = spans.iloc[[0, -1]].iterrows()
-        found = " and ".join(f"{s['min']:g} to {s['max']:g} for {str(prompt)[:40]!r}" for prompt, s in ends)
-        raise AesError(
-            f"The prompts seem to be marked on different scales: {label!r} runs from {found}. Train on one "
-            "scale's essays, picked with --where, or if the scale is the same state it with --scale."
         )
 
 

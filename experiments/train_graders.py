@@ -1,0 +1,81 @@
+"""Fit the built-in graders on the `train` splits, and record their agreement with people on `test`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import corpora
+
+import aes
+from aes.features.catalogue import GROUPS
+from aes.grading import manifest
+from aes.grading.agreement import Agreement
+from aes.grading.marked import Marked
+from aes.grading.model import BUILTIN
+from aes.mining.miner import Miner
+
+# A built-in grader must score an essay that comes with no prompt.
+BUILTIN_GROUPS = [group for group in GROUPS if group != "prompt"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    column: str
+    corpus: str
+    notes: tuple[str, ...]
+
+
+RECIPES = {
+    "en": Recipe(
+        "builtin-en",
+        "score",
+        "PERSUADE",
+        (
+            "It marks persuasive essays as US schools do in grades 6 to 12; `aes train` learns your own.",
+            "Terms: CC BY-NC-SA 4.0, as its corpus has them. No commercial use.",
+        ),
+    ),
+    "zh": Recipe(
+        "builtin-zh-organisation",
+        "organisation",
+        "the Chinese high-school corpus",
+        (
+            "It grades how an essay is organised, and gives no exam mark; `aes train` learns exam marks.",
+            "Terms: for research use, as its corpus is.",
+        ),
+    ),
+}
+
+
+def marked(folder: Path, language: str, split: str, limit: int | None = None) -> Marked:
+    essays = {"en": corpora.persuade, "zh": corpora.chinese}[language](folder, split)
+    return aes.marked_table(essays[:: -(-len(essays) // (limit or len(essays)))], progress=True)
+
+
+def builtin_grader(scale: aes.Scale) -> aes.Grader:
+    return aes.Grader(groups=BUILTIN_GROUPS, scale=scale, any_topic=True)
+
+
+def main() -> None:
+    parser = corpora.parser(__doc__)
+    parser.add_argument("--language", choices=RECIPES, action="append", help="(default: all)")
+    parser.add_argument(
+        "--limit", type=int, metavar="N", help="use about N essays of each split, for a trial"
+    )
+    args = parser.parse_args()
+    for language in args.language or RECIPES:
+        recipe = RECIPES[language]
+        train, test = (marked(args.corpora, language, split, args.limit) for split in ("train", "test"))
+        grader = builtin_grader(train.scale).fit(train.table, train.marks).predictor_
+        method = f"held out from {recipe.corpus}"
+        agreement = Agreement.measure(test.marks, grader.predict(test.table), train.scale, method)
+        miner = Miner.builtin(language)
+        model = aes.Model(
+            recipe.name, {recipe.column: grader}, miner, {recipe.column: agreement}, recipe.notes
+        )
+        manifest.write(BUILTIN / language, *model.packed(with_miner=False))
+        print(aes.Model.load(BUILTIN / language).describe())
+
+
+if __name__ == "__main__":
+    main()
