@@ -9,6 +9,9 @@ import pandas as pd
 
 UNDEFINED = "undefined"
 
+Cell = tuple[str, str]
+"""A value, and its interval if it has one."""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -22,38 +25,46 @@ class Table:
     """For the page. The CSV keeps the columns' own names."""
     most_rows: int = 200
     """In the page. The CSV has them all."""
+    undefined: str = UNDEFINED
+    """How the page writes NaN."""
     kind: ClassVar[str] = "table"
 
     def rows(self) -> pd.DataFrame:
         """For the CSV."""
         return self.frame.round(6).astype(object).where(self.frame.notna(), UNDEFINED)
 
-    def columns(self) -> list[tuple[str, bool, list[str]]]:
+    def columns(self) -> list[tuple[str, bool, list[Cell]]]:
         """Each column's heading, whether it holds numbers, and its cells."""
+        shown = self.frame.head(self.most_rows)
         return [
-            (self.headings.get(name, name), pd.api.types.is_numeric_dtype(self.frame[name]), list(cells))
-            for name, cells in _shown(self.frame.head(self.most_rows)).items()
+            (self.headings.get(name, name), any(map(pd.api.types.is_number, shown[name])), cells)
+            for name, cells in _cells(shown, self.undefined).items()
         ]
 
 
 def markdown(frame: pd.DataFrame) -> str:
     """The frame as a Markdown table, with cells as in a page."""
-    columns = _shown(frame)
+    columns = {name: [" ".join(cell) for cell in cells] for name, cells in _cells(frame, UNDEFINED).items()}
     rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
     cells = ([" ".join(re.sub(r"[|<\\]", r"\\\g<0>", str(cell)).split()) for cell in row] for row in rows)
     return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 
 
-def _shown(frame: pd.DataFrame) -> dict[str, list[str]]:
-    columns = {name: [_cell(value) for value in frame[name]] for name in frame}
+def _cells(frame: pd.DataFrame, undefined: str) -> dict[str, list[Cell]]:
+    written = {name: [_written(value, undefined) for value in frame[name]] for name in frame}
+    intervals = dict.fromkeys(frame, ("",) * len(frame))
     for name in frame:
-        if f"{name}_low" in columns and f"{name}_high" in columns:
-            ends = zip(columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high"), strict=True)
-            columns[name] = [v if low in (UNDEFINED, "") else f"{v} [{low}, {high}]" for v, low, high in ends]
-    return columns
+        if f"{name}_low" in written and f"{name}_high" in written:
+            ends = zip(written.pop(f"{name}_low"), written.pop(f"{name}_high"), strict=True)
+            intervals[name] = tuple(
+                "" if low in (undefined, "") else f"[{low}, {high}]" for low, high in ends
+            )
+    return {name: list(zip(values, intervals[name], strict=True)) for name, values in written.items()}
 
 
-def _cell(value: object) -> str:
+def _written(value: object, undefined: str) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float):
-        return UNDEFINED if pd.isna(value) else f"{value:z.3f}"
+        return undefined if pd.isna(value) else f"{value:z.3f}"
     return "" if value is None else str(value)

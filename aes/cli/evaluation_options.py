@@ -1,0 +1,58 @@
+"""What `aes evaluate` and `aes ablate` share."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from aes.cli.grading_options import grading_options
+from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.run_options import run_options
+from aes.errors import AesError
+
+
+def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
+    add_input_options(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="for the page and the CSV tables"
+    )
+    group = parser.add_argument_group("what is tested (default: 5 folds)")
+    add = group.add_mutually_exclusive_group().add_argument
+    if model:
+        add("--model", metavar="DIR|builtin", help="a saved grader, on the essays that it has not seen")
+    add("--folds", type=_count_or_column, metavar="N|COLUMN", help="how many folds, or the column with them")
+    add("--cross-prompt", action="store_true", help="leave one prompt out at a time")
+    add("--test", metavar="COLUMN=A,B", help="test on these essays and train on the rest")
+    group.add_argument(
+        "--prompt-scale",
+        action="append",
+        default=[],
+        metavar="PROMPT=SCALE",
+        help="the scale of one prompt, such as 2=1-6; repeat it for each",
+    )
+
+
+def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> int:
+    """Call `evaluate` or `ablate`, and write its page."""
+    from aes.output import check_folder, replacing_folder
+
+    essays = list(essays_from(args))
+    check_folder(args.output)
+    keywords = grading_options(args) | {name: vars(args)[name] for name in ("folds", "cross_prompt", "test")}
+    if args.prompt_scale:
+        if args.scale or not all("=" in stated for stated in args.prompt_scale):
+            raise AesError(
+                "Give either --scale for all essays, or --prompt-scale PROMPT=SCALE for each prompt."
+            )
+        keywords["scale"] = dict(stated.rsplit("=", 1) for stated in args.prompt_scale)
+    result = measure(essays, **keywords, **own, **run_options(args))
+    page = result.page()
+    with replacing_folder(args.output) as folder:
+        page.write(folder)
+    print(*result.notes, page.lead, f"Open {args.output / 'index.html'}", sep="\n", file=sys.stderr)
+    return int(any(essay.problem for essay in essays))
+
+
+def _count_or_column(text: str) -> int | str:
+    return int(text) if text.removeprefix("-").isdecimal() else text

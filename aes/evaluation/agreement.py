@@ -1,0 +1,91 @@
+"""The grader against the people's marks: agreement, the confusion matrix and the acceptance rules."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from aes.evaluation import metrics
+from aes.evaluation.bootstrap import Metric, estimate
+from aes.evaluation.prompts import FEWEST_ESSAYS, MEAN, Estimates, as_table, by_prompt, counted
+
+POOLED = "all prompts pooled"
+MET, NOT_MET, NOT_CHECKED = "met", "NOT met", "not checked"
+RULES: dict[str, tuple[str, float, float]] = {
+    "qwk": ("QWK at least 0.70", 0.7, np.inf),
+    "degradation": ("at most 0.10 below the people's", -np.inf, 0.1),
+    "smd": ("mean difference within 0.15", -0.15, 0.15),
+}
+"""Each rule's wording, and the least and greatest value that meets it."""
+_ESSAYS_TO_BE_CERTAIN = 50
+"""With fewer, the bootstrap's intervals are too narrow."""
+_MOST_LEVELS_LISTED = 201
+"""On a finer scale the confusion matrix has only the levels that were given."""
+
+
+def agreement(predictions: pd.DataFrame) -> pd.DataFrame:
+    """A row for each prompt, after their mean; last, if they share a scale, all of them pooled."""
+    measured = by_prompt(predictions, _measure)
+    if MEAN in measured and predictions["scale"].nunique() == 1:
+        measured[POOLED] = _measure(predictions, 0)
+    notes = {str(prompt): _note(essays) for prompt, essays in predictions.groupby("prompt")}
+    if MEAN in measured:
+        kept = set(counted(predictions)["prompt"])
+        dropped = [p for p in notes if p not in kept or np.isnan(measured[p]["qwk"].value)]
+        notes[MEAN] = f"QWK leaves out: {', '.join(dropped)}." if dropped else ""
+    return as_table(measured, predictions).assign(note=[notes.get(prompt, "") for prompt in measured])
+
+
+def confusion(predictions: pd.DataFrame) -> list[pd.DataFrame]:
+    """A matrix for each scale, people's marks down and the grader's across, with every level of it."""
+    matrices = []
+    for scale in predictions["scale"].unique():
+        essays = predictions[predictions["scale"] == scale]
+        counts = pd.crosstab(essays["people"], essays["grader"])
+        levels = counts.index.union(counts.columns)
+        if len(scale.levels) <= _MOST_LEVELS_LISTED:
+            levels = levels.union(scale.levels)
+        counts = counts.reindex(index=levels, columns=levels, fill_value=0)
+        matrices.append(counts.rename(index=scale.format, columns=scale.format))
+    return matrices
+
+
+def acceptance(agreed: pd.DataFrame, raters: pd.DataFrame | None) -> pd.DataFrame:
+    """Each rule's verdict for each prompt, and whether the whole interval bears it out."""
+    figures = agreed[~agreed["prompt"].isin([MEAN, POOLED])].set_index("prompt")
+    if raters is not None:
+        figures = figures.join(raters.set_index("prompt").filter(like="degradation"))
+    rows = []
+    for prompt, row in figures.iterrows():
+        for name, (rule, least, most) in RULES.items():
+            value, low, high = (row.get(name + end, np.nan) for end in ("", "_low", "_high"))
+            verdict = NOT_CHECKED if np.isnan(value) else MET if least <= round(value, 9) <= most else NOT_MET
+            certain = (least <= low and high <= most) or high < least or low > most
+            rows.append(
+                (prompt, rule, value, low, high, verdict, certain and row["essays"] >= _ESSAYS_TO_BE_CERTAIN)
+            )
+    columns = ["prompt", "rule", "value", "value_low", "value_high", "verdict", "certain"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _measure(essays: pd.DataFrame, seed: int) -> Estimates:
+    chosen: dict[str, Metric] = {
+        "qwk": metrics.qwk,
+        "exact": metrics.within,
+        "adjacent": partial(metrics.within, distance=essays["scale"].iloc[0].step),
+        "smd": metrics.smd,
+        "kappa": metrics.kappa,
+        "r": metrics.pearson,
+        "macro_precision": metrics.macro_precision,
+        "macro_recall": metrics.macro_recall,
+        "macro_f1": metrics.macro_f1,
+    }
+    return estimate(chosen, essays["people"], essays["grader"], seed=seed)
+
+
+def _note(essays: pd.DataFrame) -> str:
+    if essays["people"].nunique() == 1:
+        return "People gave every essay the same mark, so QWK, kappa, r and SMD are undefined."
+    if essays["grader"].nunique() == 1:
+        return "The grader gave every essay the same mark, so r is undefined."
+    return "Too few essays to judge by." if len(essays) < FEWEST_ESSAYS else ""

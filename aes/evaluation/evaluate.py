@@ -1,0 +1,157 @@
+"""Measure a grader's agreement with people on essays that it was not fitted on."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Unpack
+
+import pandas as pd
+
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.evaluation.agreement import acceptance, agreement, confusion
+from aes.evaluation.fairness import fairness, groups_of
+from aes.evaluation.leaks import safe_prior
+from aes.evaluation.plans import Plan
+from aes.evaluation.predictions import fit_and_predict, predict_unseen, run_all
+from aes.evaluation.prompts import labelled
+from aes.evaluation.raters import rater_agreement
+from aes.evaluation.sample import Sample, cells, read_sample
+from aes.evaluation.scales import ScaleChoice
+from aes.evaluation.uncertainty import coverage, handing_over
+from aes.grading.marked import read_marks
+from aes.grading.marks import is_unmarked
+from aes.grading.model import Model
+from aes.grading.scale import Scale
+from aes.languages import detect_language
+from aes.pages import Page
+from aes.pipeline import MinerChoice, RunOptions
+
+BUILTIN = "builtin"
+_SECOND_RATER = "score2"
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """docs/metrics.md defines the tables' columns."""
+
+    method: str
+    predictions: pd.DataFrame
+    agreement: pd.DataFrame
+    """The first row is the headline."""
+    confusion: list[pd.DataFrame]
+    raters: pd.DataFrame | None
+    acceptance: pd.DataFrame
+    coverage: pd.DataFrame
+    handing_over: pd.DataFrame
+    fairness: pd.DataFrame | None
+    left_out: list[tuple[str, str]]
+    notes: list[str]
+
+    @property
+    def qwk(self) -> float:
+        """The mean over the prompts."""
+        return float(self.agreement["qwk"].iloc[0])
+
+    def page(self) -> Page:
+        from aes.evaluation.evaluation_page import evaluation_page
+
+        return evaluation_page(self)
+
+
+def evaluate(
+    essays: Iterable[Essay],
+    *,
+    model: Model | str | os.PathLike[str] | None = None,
+    folds: int | str | None = None,
+    cross_prompt: bool = False,
+    test: str | None = None,
+    column: str = "score",
+    scale: ScaleChoice = None,
+    raters: Sequence[str] | None = None,
+    by: Sequence[str] = (),
+    kind: str = "boosted",
+    groups: list[str] | None = None,
+    prior: bool = True,
+    miner: MinerChoice = None,
+    **options: Unpack[RunOptions],
+) -> Evaluation:
+    """Judge a saved `model` (or "builtin"), or else graders fitted as `train` fits them; see `Plan`.
+
+    column: the people's marks. A model with a trait of that name is judged on that trait.
+    raters: the columns of two raters' marks, or only the second's where `column` is the first's. By
+        default `score2` is the second rater of `score`.
+    by: columns that divide the writers into groups, for fairness.
+    """
+    listed, plan = list(essays), Plan(folds, cross_prompt, test)
+    plan.check(listed)
+    writers = {name: groups_of(listed, name) for name in by}
+    if raters is None:
+        marked_twice = not all(is_unmarked(essay.columns.get(_SECOND_RATER, "")) for essay in listed)
+        raters = [_SECOND_RATER] if column == "score" and marked_twice else []
+    if len([cells(listed, name) for name in raters]) > 2:
+        raise AesError("--raters takes two columns, or one if the score is the first rater's mark.")
+
+    if model is None:
+        sample = read_sample(listed, column, scale, miner, groups, **options)
+        method, splits = plan.splits(sample)
+        built_on = safe_prior(sample, kind, groups, miner) if prior else None
+        fit = partial(fit_and_predict, kind=kind, groups=groups, prior=built_on)
+        predictions = pd.concat(run_all(fit, splits, "Fitting graders", options))
+        return _measure(f"{kind} graders, by {method}", predictions, sample, raters, writers)
+
+    if (plan, kind, groups, prior, miner) != (Plan(), "boosted", None, True, None):
+        raise AesError("A saved model is judged as it is. With --model, leave out the options for fitting.")
+    saved = _load(model, listed)
+    criterion = column if column in saved.graders else saved.column
+    grader = saved.graders[criterion]
+    scale = scale or _on_scale_of(grader.scale, listed, column)
+    sample = read_sample(listed, column, scale, saved.miner, saved.groups, **options)
+    method = f"the saved grader {saved.name} ({saved.hash}), for {criterion}"
+    return _measure(method, predict_unseen(grader, sample), sample, raters, writers)
+
+
+def _measure(
+    method: str, scores: pd.DataFrame, sample: Sample, raters: Sequence[str], writers: dict[str, pd.Series]
+) -> Evaluation:
+    predictions = labelled(scores)
+    agreed = agreement(predictions)
+    between = rater_agreement(predictions, sample, raters) if raters else None
+    return Evaluation(
+        method,
+        predictions,
+        agreed,
+        confusion(predictions),
+        between,
+        acceptance(agreed, between),
+        coverage(predictions),
+        handing_over(predictions),
+        fairness(predictions, writers) if writers else None,
+        sample.left_out,
+        sample.notes,
+    )
+
+
+def _load(model: Model | str | os.PathLike[str], essays: Sequence[Essay]) -> Model:
+    if model != BUILTIN:
+        return model if isinstance(model, Model) else Model.load(model)
+    languages = pd.Series([essay.language or detect_language(essay.text) for essay in essays]).mode()
+    if languages.empty:
+        raise AesError("None of these essays is in a language that has a built-in grader.")
+    return Model.builtin(languages[0])
+
+
+def _on_scale_of(own: Scale, essays: Sequence[Essay], column: str) -> Scale:
+    """A saved grader's scale, in finer steps if people's marks need them."""
+    cells(essays, column)
+    with suppress(AesError):
+        return read_marks(essays, column, own)[1]
+    try:
+        return read_marks(essays, column, own if own.labels else f"{own.minimum:g}-{own.maximum:g}")[1]
+    except AesError as error:
+        raise AesError(
+            f"{error} If the marks are on another scale than the grader's, state theirs with --scale, and "
+            "the grader's will be mapped onto it."
+        ) from None

@@ -1,0 +1,60 @@
+"""Agreement with people, and the difference from their marks, for each group of writers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.evaluation.bootstrap import Metric, estimate
+from aes.evaluation.metrics import mean, qwk, within
+from aes.evaluation.prompts import FEWEST_ESSAYS
+from aes.evaluation.sample import cells
+
+GREATEST_DIFFERENCE = 0.1
+_MOST_GROUPS = 100
+_METRICS: dict[str, Metric] = {
+    "smd": lambda people, grader, _, counts: mean(grader - people, counts),
+    "relative_smd": lambda people, _, relative, counts: mean(relative - people, counts),
+    "qwk": lambda people, grader, _, counts: qwk(people, grader, counts),
+    "exact": lambda people, grader, _, counts: within(people, grader, counts),
+}
+
+
+def groups_of(essays: Sequence[Essay], column: str) -> pd.Series:
+    """Each essay's group. Spellings that differ only in case are one group."""
+    written = cells(essays, column)
+    groups = written.groupby(written.str.casefold()).transform("first").replace("", "(not given)")
+    if groups.nunique() > _MOST_GROUPS:
+        raise AesError(
+            f"The column {column!r} has {groups.nunique():,} different values. "
+            f"--by needs a column of at most {_MOST_GROUPS} groups, such as gender."
+        )
+    return groups
+
+
+def fairness(predictions: pd.DataFrame, groups: Mapping[str, pd.Series]) -> pd.DataFrame:
+    """A row for each group of each column. Prompts whose marks are all equal cannot be standardised."""
+    marks, prompts = predictions[["people", "grader"]], predictions.groupby("prompt")[["people", "grader"]]
+    centre, spread = prompts.transform("mean"), prompts.transform("std", ddof=0).round(9).replace(0, np.nan)
+    standard = marks.sub(centre["people"], axis=0).div(spread["people"], axis=0)
+    standard["relative"] = ((marks - centre) / spread)["grader"].fillna(0)
+    rows: list[dict[str, Any]] = []
+    for column, members in groups.items():
+        for group, essays in standard.dropna().groupby(members):
+            rows.append({"column": column, "group": group, "essays": len(essays)})
+            for name, found in estimate(_METRICS, *essays.to_numpy().T).items():
+                rows[-1] |= found.cells(name)
+            rows[-1] |= {"marked": abs(rows[-1]["smd"]) > GREATEST_DIFFERENCE, "note": _note(rows[-1])}
+    return pd.DataFrame(rows)
+
+
+def _note(row: Mapping[str, Any]) -> str:
+    if row["essays"] < FEWEST_ESSAYS:
+        return "Too few essays to judge by."
+    if abs(row["smd"]) <= GREATEST_DIFFERENCE:
+        return ""
+    chance = ", possibly by chance" if row["smd_low"] <= 0 <= row["smd_high"] else ""
+    return f"{'More generous' if row['smd'] > 0 else 'Harsher'} than people{chance}."

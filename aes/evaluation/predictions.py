@@ -1,0 +1,86 @@
+"""Each test essay's score beside its mark, from graders fitted fold by fold or from a saved one.
+
+The frame has `id`, `prompt`, `fold`, `scale`, `people`, `grader`, `raw_score`, `likely_low`, `likely_high`,
+`doubt` and `flags`. Every table of an evaluation is made from it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from aes.errors import AesError
+from aes.evaluation.leaks import seen_essays, seen_prompts
+from aes.evaluation.plans import Split
+from aes.evaluation.sample import Sample
+from aes.evaluation.scales import convert, same_ends
+from aes.grading.grader import Grader
+from aes.grading.predictor import Predictor
+from aes.pipeline import RunOptions
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def fit_and_predict(
+    split: Split, kind: str, groups: Sequence[str] | None, prior: Predictor | None = None
+) -> pd.DataFrame:
+    grader = Grader(kind, groups, prior, split.scale, any_topic=split.new_prompts)
+    fitted = grader.fit(split.train, split.marks).predictor_
+    if split.scale != split.test_scale:
+        fitted = fitted.rescaled(split.test_scale, unmarked=split.test)
+    return _predict(fitted, split.test, split.name)
+
+
+def predict_unseen(grader: Predictor, sample: Sample) -> pd.DataFrame:
+    """By a saved grader. The essays that it was fitted on are left out of the sample."""
+    seen = seen_essays(grader, sample.table)
+    if seen.all():
+        raise AesError(
+            "The grader was trained on all of these essays, so its agreement with them proves nothing. "
+            "Give essays that it has not seen, or leave out --model to cross-validate."
+        )
+    sample.leave_out(seen, "The grader was trained on it.")
+    known = seen_prompts(grader, sample.table).mean()
+    sample.notes.append(f"{known:.0%} of the essays answer a prompt that the grader was trained on.")
+    predictions = _predict(grader, sample.table, "")
+    for scale in predictions["scale"].unique():
+        if not same_ends(scale, grader.scale):
+            rows, columns = predictions["scale"] == scale, ["grader", "likely_low", "likely_high"]
+            steps = (
+                convert(predictions.loc[rows, columns], grader.scale, scale) - scale.minimum
+            ) / scale.step
+            predictions.loc[rows, columns] = scale.levels[np.rint(steps).astype(int)]
+            sample.notes.append(f"The grader's marks were mapped linearly from {grader.scale} onto {scale}.")
+    return predictions
+
+
+def run_all(
+    work: Callable[[Job], Result], jobs: Sequence[Job], what: str, options: RunOptions
+) -> list[Result]:
+    """In threads, since LightGBM and NumPy release the interpreter's lock."""
+    with threadpool_limits(1):
+        threads = Parallel(options.get("workers") or -1, prefer="threads", return_as="generator")
+        results: Iterable[Result] = threads(delayed(work)(job) for job in jobs)
+        return list(tqdm(results, what, len(jobs), leave=False, disable=not options.get("progress") or None))
+
+
+def _predict(grader: Predictor, table: pd.DataFrame, fold: str) -> pd.DataFrame:
+    raw, flags = grader.review(table)
+    low, high = grader.likely_range(raw).T
+    return table[["id"]].assign(
+        prompt=table["prompt_name"],
+        scale=table["scale"],
+        fold=fold,
+        people=table["mark"],
+        grader=grader.grade(raw),
+        raw_score=raw,
+        likely_low=low,
+        likely_high=high,
+        doubt=grader.doubt(raw),
+        flags=[" ".join(codes) for codes in flags],
+    )

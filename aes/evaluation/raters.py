@@ -1,0 +1,70 @@
+"""Two people's marks for the same essays: how well they agree, and how the grader compares."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError
+from aes.evaluation.bootstrap import Metric, estimate
+from aes.evaluation.metrics import prmse, qwk, within
+from aes.evaluation.prompts import FEWEST_ESSAYS, Estimates, as_table, by_prompt
+from aes.evaluation.sample import Sample, cells
+from aes.grading.marks import is_unmarked, read_number
+from aes.grading.scale import Scale
+
+_LIKE_RATIO = 1.5
+"""Mean marks that differ by this factor are on different scales."""
+
+
+def rater_agreement(predictions: pd.DataFrame, sample: Sample, columns: Sequence[str]) -> pd.DataFrame | None:
+    """`columns` holds both raters' marks, or only the second's where the score is the first's."""
+    raters = [_numbers(predictions, cells(sample.essays, column), column) for column in columns]
+    first, second = [predictions["people"], *raters][-2:]
+    both = predictions.assign(first=first, second=second).dropna(subset=["first", "second"])
+    if both.empty:
+        sample.notes.append(f"No test essay has both raters' marks ({', '.join(columns)}).")
+        return None
+    if len(both) >= FEWEST_ESSAYS and both["first"].equals(both["second"]):
+        sample.notes.append("The two raters never differ. Check that their columns are not copies.")
+    return as_table(by_prompt(both, _measure), both)
+
+
+def _measure(essays: pd.DataFrame, seed: int) -> Estimates:
+    first, second, score = (essays[name] for name in ("first", "second", "people"))
+    summed = (score == first + second).mean() > max(0.5, (score == (first + second) / 2).mean())
+    low, high = sorted([first.mean(), second.mean()])
+    if len(essays) >= FEWEST_ESSAYS and high > _LIKE_RATIO * low > 0:
+        raise AesError(
+            f"The two raters' marks average {first.mean():.1f} and {second.mean():.1f}, so they seem to be "
+            "on different scales. If the score is the sum of two raters' marks, name both: --raters A,B."
+        )
+    step = essays["scale"].iloc[0].step
+    # A score that is the raters' mean moves in half their steps.
+    averaged = (score == (first + second) / 2).all() and not np.any(np.r_[first, second] % (2 * step))
+    adjacent = partial(within, distance=2 * step if averaged else step)
+    chosen: dict[str, Metric] = {
+        "people_qwk": lambda a, b, _, counts: qwk(a, b, counts),
+        "grader_qwk": lambda a, b, grader, counts: (qwk(a, grader, counts) + qwk(b, grader, counts)) / 2,
+        "degradation": lambda *given: chosen["people_qwk"](*given) - chosen["grader_qwk"](*given),
+        "prmse": prmse,
+        "people_exact": lambda a, b, _, counts: within(a, b, counts),
+        "people_adjacent": lambda a, b, _, counts: adjacent(a, b, counts),
+    }
+    return estimate(chosen, first, second, essays["grader"] / (2 if summed else 1), seed=seed)
+
+
+def _numbers(predictions: pd.DataFrame, written: pd.Series, column: str) -> pd.Series:
+    def number(essay_id: str, cell: str, scale: Scale) -> float | None:
+        if scale.labels or is_unmarked(cell):
+            return scale.parse(cell)
+        # Not held to the scale, which is that of the sum if the score is one.
+        if read := read_number(cell):
+            return read[0]
+        raise AesError(
+            f"Essay {essay_id}: the mark {cell!r} in {column!r} is no number. Correct or empty it."
+        )
+
+    rows = zip(predictions["id"], written[predictions.index], predictions["scale"], strict=True)
+    return pd.Series([number(*row) for row in rows], predictions.index, dtype=float)

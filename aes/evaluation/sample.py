@@ -1,0 +1,105 @@
+"""The marked essays that an evaluation rests on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from aes.errors import AesError, unknown_choice
+from aes.essay import Essay
+from aes.evaluation.scales import ScaleChoice, scale_groups
+from aes.grading.marked import read_marks, with_marks
+from aes.pipeline import MinerChoice, RunOptions, analyse
+from aes.reading.columns import column_key
+from aes.screening import near_copies
+from aes.table import to_table
+
+
+@dataclass
+class Sample:
+    essays: Sequence[Essay]
+    """All that were given. Every frame's index is the position among them."""
+    table: pd.DataFrame
+    """The usable essays' features, `mark`, `scale`, `prompt_name`, and a `family` that near-copies share."""
+    left_out: list[tuple[str, str]]
+    """Ids and reasons."""
+    notes: list[str]
+    """What a reader of the figures must be told."""
+
+    def leave_out(self, rows: pd.Series, reason: str) -> None:
+        self.left_out += [(essay_id, reason) for essay_id in self.table["id"][rows]]
+        self.table = self.table[~rows]
+
+
+def read_sample(
+    essays: Sequence[Essay],
+    column: str,
+    scale: ScaleChoice,
+    miner: MinerChoice,
+    groups: Iterable[str] | None,
+    **options: Unpack[RunOptions],
+) -> Sample:
+    """Analyse the essays, and keep those that have a mark and can be scored."""
+    prompts = _prompt_names(essays)
+    on_one_scale = scale_groups(list(prompts), list(cells(essays, column)), scale)
+    scales = [read_marks([essays[n] for n in rows], column, stated)[1] for rows, stated in on_one_scale]
+
+    pairs = list(analyse(essays, miner=miner, groups=groups, **options))
+    table = to_table(pairs, groups).assign(prompt_name=prompts)
+    table["family"] = _families(table["digest"], [analysis.signature for _, analysis in pairs])
+    parts, left_out = [], []
+    for (rows, _), own in zip(on_one_scale, scales, strict=True):
+        usable, marks, _ = with_marks(table.iloc[rows], [essays[n] for n in rows], column, own)
+        left_out += [(name, reason) for reason, ids in usable.attrs.pop("left_out").items() for name in ids]
+        parts.append(usable.assign(mark=marks, scale=own))
+    table = pd.concat(parts).sort_index()
+    if table["language"].nunique() > 1:
+        raise AesError("A grader reads one language. Pick one language's essays with --where.")
+
+    notes = []
+    if sum(stated is None for _, stated in on_one_scale) > 1:
+        notes.append(
+            f"The prompts seem to be marked on different scales ({'; '.join(map(str, scales))}), read from "
+            "their marks. If that is wrong, give --scale or --prompt-scale."
+        )
+    if given := sum(essays[n].argument is not None for n in table.index):
+        notes.append(f"{given:,} essays came with their arguments, which were used in place of the miner's.")
+    return Sample(essays, table, left_out, notes)
+
+
+def cells(essays: Sequence[Essay], column: str) -> pd.Series:
+    """Each essay's cell in the column of this name, in any case."""
+    if all(set(essay.columns) <= {"id"} for essay in essays):
+        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
+    headers = dict.fromkeys(["prompt", *(name for essay in essays for name in essay.columns)])
+    header = (
+        column if column in headers else {column_key(name): name for name in headers}.get(column_key(column))
+    )
+    if header is None:
+        raise unknown_choice("column", column, headers)
+    if header == "prompt":
+        return _prompt_names(essays)
+    return pd.Series([essay.columns.get(header, "").strip() for essay in essays])
+
+
+def _prompt_names(essays: Sequence[Essay]) -> pd.Series:
+    """The prompts' short names where a column has one for each, and else their wording."""
+    wordings = [essay.prompt for essay in essays]
+    for column in ("prompt_name", "prompt", "essay_set"):
+        names = [essay.columns.get(column, "") for essay in essays]
+        if all(names) and len(set(zip(names, wordings, strict=True))) == len(set(names)) == len(
+            set(wordings)
+        ):
+            return pd.Series(names)
+    return pd.Series(wordings)
+
+
+def _families(digests: pd.Series, signatures: Sequence[bytes | None]) -> pd.Series:
+    """One digest for all the essays that are copies or near-copies of each other."""
+    listed = np.asarray(digests)
+    graph = nx.Graph((listed[one], listed[other]) for one, other in near_copies(signatures).items())
+    first = {digest: min(family) for family in nx.connected_components(graph) for digest in family}
+    return digests.map(lambda digest: first.get(digest, digest))
