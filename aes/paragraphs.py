@@ -62,6 +62,7 @@ def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
     # A mark below a title alone does not show that the writer marks paragraphs.
     first_full = next(n for n, line in enumerate(contents) if _width(line) >= _FULL_LINE * width)
     uses_marks = any(marked[first_full:])
+    marked[first_full] |= _is_title_case(contents[first_full])  # A long title fills its line.
 
     # A line ends early if the next word would have fitted. Lines cut mid-sentence show how much fits.
     reaches = [_reach(line, following) for line, following in pairwise(contents)]

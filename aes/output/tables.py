@@ -1,6 +1,7 @@
 """Write rows as CSV, TSV, XLSX or JSON Lines, one at a time, so that a spreadsheet shows text as text."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -38,6 +39,10 @@ def write_table(rows: "Rows | pd.DataFrame", path: StrPath | None, columns: Sequ
         )
     records = ({name: _plain(value) for name, value in row.items()} for row in rows)
     if path is None or path == "-":
+        if isinstance(
+            sys.stdout, io.TextIOWrapper
+        ):  # Redirected on Windows, it cannot otherwise hold Chinese.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         csv.writer(sys.stdout, lineterminator="\n").writerows(_defused(records, columns))
         return
     suffix = Path(path).suffix.lower()
@@ -50,7 +55,7 @@ def write_table(rows: "Rows | pd.DataFrame", path: StrPath | None, columns: Sequ
 def _plain(value: Any) -> Any:
     """A Python value in place of NumPy's, and None in place of each way of saying "missing"."""
     if hasattr(value, "tolist"):
-        value = float(str(value)) if type(value).__name__ == "float32" else value.tolist()
+        value = value.tolist()
     missing = (isinstance(value, float) and math.isnan(value)) or type(value).__name__ == "NAType"
     return None if missing else value
 

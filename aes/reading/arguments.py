@@ -10,7 +10,7 @@ from aes.errors import AesError
 from aes.output.arguments import FORMAT
 from aes.scheme import COMPONENT_TYPES, NAMES
 
-STRUCTURE = ("format", "sentences", "components", "relations")
+STRUCTURE = ("format", "sentences", "components", "relations", "problem")
 """The fields of an argument file's line that are no cells."""
 _TYPES_BY_NAME = {names[label]: label for names in NAMES.values() for label in COMPONENT_TYPES}
 
@@ -19,6 +19,8 @@ def read_argument(record: Mapping[str, Any], text: str) -> Argument:
     version = record.get("format", 1)
     if not isinstance(version, int) or version > FORMAT:
         raise AesError(f"Its format is {version!r}, and this release reads up to {FORMAT}. Upgrade aes.")
+    if record.get("problem"):  # It could not be mined, which is not the same as having no argument.
+        raise AesError(str(record["problem"]))
     try:
         if any(isinstance(relation["types"], str) for relation in record.get("relations", ())):
             raise TypeError("types is not a list")

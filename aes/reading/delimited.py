@@ -11,6 +11,8 @@ from aes.output.tables import FORMULA
 from aes.reading.grid import HEADER_WITHIN, Row, find_header, under_header
 
 _SEPARATORS = ",;\t|，"
+_PROSE = 40
+"""A cell longer than this is no id or mark."""
 _NUMBER = re.compile(r"\s*-?[\d.,/]+\s*")
 _PROTECTED_NUMBER = re.compile(r"""="([^"]*)"|'(\d+)""")
 
@@ -40,23 +42,34 @@ def _records(lines: Iterator[str], separator: str, number: int) -> Iterator[tupl
             yield line
 
     reader = csv.reader(watched(), delimiter=separator, skipinitialspace=True, strict=True)
-    width = 0
+    header: list[str] = []
+    previous: list[str] = []
     while True:
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            cells = _typed_cells(taken, separator, width)
+            cells = _typed_cells(taken, separator, len(header))
         if (not cells and "".join(taken).strip()) or _swallows_rows(cells, taken, separator):
             raise AesError(
                 f"A quotation mark in the row at line {number} is not paired, so the row's end is unclear. "
                 'Close it, write a quotation mark inside a cell as two (""), or save the table as .xlsx.'
             )
+        if len(cells) < len(header) and _continues(previous, cells):
+            raise AesError(
+                f"Line {number} has too few cells, and seems to continue the essay above it. "
+                "Put quotes around a cell that has line breaks, or save the table as .xlsx."
+            )
         yield f"line {number}", list(map(_as_typed, cells))
-        width = width or len(cells)
+        header, previous = header or cells, cells or previous
         number += len(taken)
         taken.clear()
+
+
+def _continues(previous: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether prose stands in the place of an id, below a row that stops in prose."""
+    return bool(cells) and len(previous[0]) < _PROSE < min(len(previous[-1]), len(cells[0]))
 
 
 def _typed_cells(lines: Sequence[str], separator: str, width: int) -> list[str]:
@@ -86,7 +99,7 @@ def _swallows_rows(cells: Sequence[str], lines: Sequence[str], separator: str) -
             (
                 piece[:1].strip()
                 if "\n" in cell or "\r" in cell
-                else shape(piece) == shape(cell) and len(piece) < 60
+                else shape(piece) == shape(cell) and len(piece) < 2 * _PROSE
             )
             for piece, cell in zip(pieces, cells, strict=True)
         )

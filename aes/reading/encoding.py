@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import io
+import math
 from collections.abc import Iterator
 from typing import IO
 
@@ -35,7 +36,12 @@ def _detect(stream: IO[bytes]) -> str:
         pass
     stream.seek(0)
     sample += b" " * (len(sample) % 2)
-    matches = from_bytes(sample, 1, len(sample), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    matches = from_bytes(
+        sample, 1, len(sample), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
+    # Valid UTF-8 is hardly ever an accident, though a name full of accents may look tidier as Chinese.
+    if any(match.encoding == "utf_8" for match in matches):
+        return "utf_8"
     if not matches:
         raise _undecodable("It is not text in UTF-8, UTF-16, Windows-1252, GBK or Big5")
     if len(matches) > 1 and not matches[0] < matches[1]:

@@ -17,7 +17,7 @@ from aes.reading.limits import check_length
 from aes.reading.prompts import Prompts
 from aes.reading.selection import Condition
 from aes.reading.sheets import Sheet
-from aes.reading.sources import Entry, Source, row_entries
+from aes.reading.sources import Entry, Source, row_entries, tell_apart
 from aes.reading.tables import record_row, with_roles
 
 _log = logging.getLogger("aes")
@@ -61,6 +61,7 @@ def read_essays(
     sheets = [Sheet(path, encoding=encoding, **named) for path in _several(scores)]
     aside = {Path(path).resolve() for path in _several(scores) + _several(prompts.file)}
     sources = [_source(given, encoding, named, aside) for given in _several(inputs)]
+    tell_apart([source for source in sources if isinstance(source, Source)])
     return Essays(sources, sheets, conditions, prompts, language and get_language(language).code, named)
 
 
@@ -116,7 +117,7 @@ class Essays:
                 yield replace(entry, id=name, cells=cells | {"id": name}, repeats=repeats)
 
     def _is_wanted(self, entry: Entry) -> bool:
-        return all(condition.holds(entry.cells) for condition in self._conditions)
+        return bool(entry.problem) or all(condition.holds(entry.cells) for condition in self._conditions)
 
     def _survey(self, named: Mapping[str, str]) -> int:
         """Count the essays, and find now whatever would otherwise stop a long run midway or go unnoticed."""
@@ -161,8 +162,11 @@ class Essays:
             title=entry.cells.get("title", ""),
             prompt=self._prompts.wording(entry.cells.get("prompt", "")),
             source=entry.source,
+            problem=entry.problem,
             columns=Cells(dict(entry.cells)),
         )
+        if entry.problem:
+            return essay
         try:
             text, argument = entry.read()
             check_length(len(text))
@@ -208,12 +212,9 @@ def _check_encoding(encoding: str) -> None:
 
 
 def _language_code(cell: str) -> str | None:
-    """`en-GB` and `English` are `en`. A column called language may also hold marks for a trait."""
+    """`en-GB` and `English` are `en`. Anything else is left to detection: it may be a mark for a trait."""
     name = fold(cell).replace("_", "-").partition("-")[0]
-    known = next(
-        (code for code, language in LANGUAGES.items() if name in (code, *language.other_names)), None
-    )
-    return known or (name if name.isalpha() and len(name) > 1 else None)
+    return next((code for code, known in LANGUAGES.items() if name in (code, *known.other_names)), None)
 
 
 def _listed(names: Collection[str]) -> str:

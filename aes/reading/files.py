@@ -1,5 +1,6 @@
 """The files of a folder tree or a ZIP, in one order and behind one interface."""
 
+import logging
 import os
 import re
 import unicodedata
@@ -60,6 +61,10 @@ class File:
         check_size(info.file_size, LARGEST_PACKED_TABLE)
         return archive.open(info)
 
+    def start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(1000)
+
     def read(self, limit: int) -> bytes:
         with self.open() as stream:
             size = self.member[1].file_size if self.member else self.path.stat().st_size
@@ -102,7 +107,9 @@ def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[File]:
             continue
         if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
             yield from _unpack(file, f"{file.stem}/") if file.suffix == ".zip" else [file]
-        elif not (path / MANIFEST).exists():
+        elif (path / MANIFEST).exists():
+            logging.getLogger("aes").warning("%s is left out: it is an earlier result.", file.source)
+        else:
             yield from _walk(path, f"{file.name}/", above | {real})
 
 
@@ -127,7 +134,11 @@ def _unpack(file: File, prefix: str) -> list[File]:
 def _member_names(archive: zipfile.ZipFile) -> list[str]:
     """Windows stores names in its local code page and does not say which. Together they show it best."""
     infos = archive.infolist()
-    local = [info.orig_filename for info in infos if not info.flag_bits & _UTF8_NAME and "\n" not in info.orig_filename]
+    local = [
+        info.orig_filename
+        for info in infos
+        if not info.flag_bits & _UTF8_NAME and "\n" not in info.orig_filename
+    ]
     stored = "\n".join(local).encode("cp437")
     try:
         listing = decode(stored, None)

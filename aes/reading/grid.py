@@ -24,7 +24,7 @@ class Row:
 
 def find_header(top: Sequence[Sequence[str]], named: Collection[str]) -> tuple[tuple[int, bool], int]:
     """How much the likeliest header among the first rows looks like one, and its position."""
-    keys = set(map(column_key, named))
+    keys = set(map(column_key, named)) - {""}
 
     def likeness(row: Sequence[str]) -> tuple[int, bool]:
         short = [cell for cell in row if len(cell) < 60]

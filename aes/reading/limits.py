@@ -7,7 +7,9 @@ LONGEST_ESSAY = 100_000
 """In characters: about 17,000 English words."""
 LARGEST_TEXT_FILE = 1 * MEGABYTE
 LARGEST_DOCUMENT = 50 * MEGABYTE
-"""A .docx or PDF with its pictures, and what a .docx unpacks to."""
+"""A .docx or PDF with its pictures."""
+LARGEST_WORD_TEXT = 10 * MEGABYTE
+"""What the text of a .docx unpacks to, with its markup. No other part is unpacked."""
 LARGEST_PACKED_TABLE = 2000 * MEGABYTE
 """What a workbook, or a table in a ZIP, unpacks to."""
 MOST_PAGES = 100
@@ -24,5 +26,5 @@ def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise AesError(
             f"It comes to {size / MEGABYTE:,.1f} MB, over the limit of {limit // MEGABYTE:,} MB. "
-            "Remove its pictures, or split it."
+            "Split it, or save a copy with only the essay's text."
         )

@@ -19,6 +19,7 @@ class Prompts:
         self.file = Path(given) if given and _names_a_file(given) else None
         self._for_all = "" if self.file else str(given or "").strip()
         self._by_name: dict[str, str] = {}
+        self._first_spellings: dict[str, str] = {}
         if self.file and self.file.suffix.lower() in TABLE_SUFFIXES:
             self._by_name = _wordings(Sheet(self.file, encoding=encoding))
         elif self.file:
@@ -29,10 +30,16 @@ class Prompts:
 
     def wording(self, name: str) -> str:
         """The prompt of an essay whose own row says `name`."""
-        return self._for_all or self._by_name.get(fold(name), name)
+        key = _key(name)
+        return self._for_all or self._by_name.get(key) or self._first_spellings.setdefault(key, name)
 
     def lacks(self, name: str) -> bool:
-        return bool(self._by_name) and fold(name) not in self._by_name
+        return bool(self._by_name) and _key(name) not in self._by_name
+
+
+def _key(name: str) -> str:
+    """`Cars`, `cars` and `Cars.` are one prompt."""
+    return " ".join(fold(name).split()).rstrip(".。")
 
 
 def _names_a_file(given: StrPath) -> bool:
@@ -52,4 +59,4 @@ def _wordings(sheet: Sheet) -> dict[str, str]:
             f"Its columns are: {', '.join(sheet.columns)}."
         )
     rows = (row.cells for row in sheet.rows)
-    return {fold(cells.get(name, "")): cells[wording].strip() for cells in rows if cells.get(wording)}
+    return {_key(cells.get(name, "")): cells[wording].strip() for cells in rows if cells.get(wording)}

@@ -26,7 +26,7 @@ class Sheet:
         self.source = file.source
         self._id_column = named.get("id")
         with naming(self.source):
-            self.rows = list(table_rows(file, encoding, named))
+            self.rows = list(table_rows(file, encoding, named | {"text": ""}))
             if not self.rows:
                 raise AesError("It has no rows below a header.")
             if broken := next((row for row in self.rows if row.problem), None):
@@ -36,16 +36,11 @@ class Sheet:
     def match(self, ids: Collection[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
         """The cells for each essay that has a row, and the ids in the rows that match no essay."""
         with naming(self.source):
-            index = _Index(ids)
-            column = max(
-                self._id_columns(),
-                key=lambda name: len({*(index.find(r.cells.get(name)) for r in self.rows)} - {()}),
-            )
+            column, essays = self._best_ids(_Index(ids))
             matched: dict[str, Row] = {}
             spare = []
-            for row in self.rows:
+            for row, found in zip(self.rows, essays, strict=True):
                 name = row.cells.get(column, "")
-                found = index.find(name)
                 if len(found) > 1:
                     raise AesError(
                         f"{row.place}: {name!r} could be {found[0]} or {found[1]}. Write it in full."
@@ -56,13 +51,19 @@ class Sheet:
                     raise AesError(f"{other.place} and {row.place} are both for {found[0]}. Remove one.")
             return {essay: row.cells for essay, row in matched.items()}, spare
 
-    def _id_columns(self) -> list[str]:
-        """A class list often has both numbers and names; the files go by one of them."""
+    def _best_ids(self, index: "_Index") -> tuple[str, list[tuple[str, ...]]]:
+        """The column that finds the most essays (a list may have numbers and names), and what it finds."""
+        columns = candidates("id", self.columns) + candidates("text", self.columns)
         if self._id_column and column_key(self._id_column) in self.columns:
-            return ["id"]
-        if found := candidates("id", self.columns) + candidates("text", self.columns):
-            return found
-        raise missing_column("id", self._id_column, self.columns)
+            columns = ["id"]
+        if not columns:
+            raise missing_column("id", self._id_column, self.columns)
+        found = {name: [index.find(row.cells.get(name)) for row in self.rows] for name in columns}
+        counts = {name: len(set(essays) - {()}) for name, essays in found.items()}
+        best, *rivals = (name for name in columns if counts[name] == max(counts.values()))
+        if rival := next((name for name in rivals if found[name] != found[best]), None):
+            raise AesError(f"Both {best} and {rival} could be the id. Name one with --id-column.")
+        return best, found[best]
 
 
 def _name(written: str) -> str:

@@ -1,8 +1,10 @@
 """What each input holds: an entry for every essay, whose text is read only when it is asked for."""
 
 import logging
+import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -20,22 +22,24 @@ from aes.reading.encoding import decode
 from aes.reading.files import File, list_files, parsing
 from aes.reading.grid import Row
 from aes.reading.limits import LARGEST_TEXT_FILE
-from aes.reading.tables import TABLE_SUFFIXES, naming, table_rows
+from aes.reading.tables import TABLE_SUFFIXES, table_rows
 
 Content = tuple[str, Argument | None]
 
 _log = logging.getLogger("aes")
 _BRAT_SETTINGS = ".conf"
-_LONGER_THAN_A_TITLE = 80
+_LONGEST_ID, _LONGER_THAN_A_TITLE = 50, 80
 
 
 @dataclass(frozen=True)
 class Entry:
     id: str
     source: str
-    read: Callable[[], Content]
+    read: Callable[[], Content] = lambda: ("", None)
     """Raises AesError if the essay is unreadable."""
     cells: Mapping[str, str] = field(default_factory=dict)
+    problem: str = ""
+    """What is known to be wrong without reading it. Its cells are then not to be trusted."""
     repeats: str = ""
     """The id as it was given, if an earlier essay has it."""
 
@@ -44,8 +48,7 @@ class Entry:
         own = {"prompt": essay.prompt, "title": essay.title, "language": essay.language}
         cells = {column_key(name): cell for name, cell in essay.columns.items()}
         cells |= {name: cell for name, cell in own.items() if cell}
-        read = partial(_refuse, essay.problem) if essay.problem else lambda: (essay.text, essay.argument)
-        return cls(essay.id, essay.source, read, cells)
+        return cls(essay.id, essay.source, lambda: (essay.text, essay.argument), cells, essay.problem)
 
 
 class Source:
@@ -55,7 +58,9 @@ class Source:
         """`aside` holds the resolved paths of the marks sheets and the prompt, which are no essays."""
         self._encoding, self._named = encoding, named
         files = list_files(path)
-        self._is_single = [file.path for file in files] == [path] and files[0].member is None
+        self._is_single = path.is_file() and path.suffix.lower() != ".zip"
+        self.folder = (path.parent if self._is_single else path).resolve()
+        self.prefix = ""
         if self._is_single and files[0].suffix == ".ann":
             files = [File.at(path.with_suffix(".txt")), *files]
         names = {aside_path.name for aside_path in aside}
@@ -64,35 +69,49 @@ class Source:
         self._annotations = {
             file.stem: file for file in files if file.suffix == ".ann" and file.stem in texts
         }
+        self._tables = {
+            file for file in files if file.suffix in TABLE_SUFFIXES or self._is_tab_separated(file)
+        }
         self._has_documents = any(file.suffix in DOCUMENT_READERS for file in files)
         self._files = [file for file in files if self._holds_essays(file)]
-        self._stems = Counter(file.stem for file in self._files if file.suffix not in TABLE_SUFFIXES)
+        self.stems = Counter(file.stem for file in self._files if file not in self._tables)
         for file in (*self._files, *self._annotations.values()):
             protect(file.path)
 
     def __iter__(self) -> Iterator[Entry]:
         for file in self._files:
-            if file.suffix not in TABLE_SUFFIXES:
-                name = file.stem if self._stems[file.stem] == 1 else file.name
-                yield Entry(name, file.source, partial(self._document, file))
-                continue
-            entries = row_entries(table_rows(file, self._encoding, self._named), file.source, self._named)
-            if self._is_single:
-                with naming(file.source):
-                    yield from entries
+            if file not in self._tables:
+                name = file.stem if self.stems[file.stem] == 1 else file.name
+                yield Entry(self.prefix + name, file.source, partial(self._document, file))
                 continue
             try:
-                yield from entries
+                yield from row_entries(
+                    table_rows(file, self._encoding, self._named), file.source, self._named
+                )
             except AesError as error:
-                yield Entry(file.name, file.source, partial(_refuse, str(error)))
+                if self._is_single:
+                    raise AesError(f"{file.source}: {error}") from error
+                yield Entry(file.name, file.source, problem=str(error))
+
+    def _first_rows(self, file: File) -> list[Row]:
+        return list(islice(table_rows(file, self._encoding, self._named), 20))
+
+    def _is_tab_separated(self, file: File) -> bool:
+        """Excel saves a tab-separated table as .txt. It must not be scored as one long essay."""
+        with suppress(AesError), parsing(".txt"):
+            if file.suffix == ".txt" and b"\t" in file.start().partition(b"\n")[0].strip():
+                rows = [row.cells for row in self._first_rows(file)]
+                has_ids = bool(rows) and all(0 < len(row.get("id", "")) < _LONGEST_ID for row in rows)
+                return has_ids and any(row.get("text") or row.get("score") for row in rows)
+        return False
 
     def _holds_essays(self, file: File) -> bool:
         if self._annotations and (file.suffix == _BRAT_SETTINGS or self._annotations.get(file.stem) == file):
             return False
-        if self._is_single or file.suffix not in TABLE_SUFFIXES:
+        if self._is_single or file not in self._tables:
             return True
         try:
-            rows = list(islice(table_rows(file, self._encoding, self._named), 20))
+            rows = self._first_rows(file)
         except AesError:
             return True  # It gets a row that says what is wrong with it.
         columns = {name for row in rows for name in row.cells}
@@ -103,7 +122,7 @@ class Source:
         ):
             _log.warning("%s is left out: it is an earlier result.", file.source)
             return False
-        if any(len(row.cells.get("text", "")) > _LONGER_THAN_A_TITLE for row in rows):
+        if any(row.record or len(row.cells.get("text", "")) > _LONGER_THAN_A_TITLE for row in rows):
             return True
         protect(file.path)
         _log.warning(
@@ -124,26 +143,31 @@ class Source:
         return read_brat(text, decode(annotations, self._encoding))
 
 
+def tell_apart(sources: Sequence[Source]) -> None:
+    """Where inputs hold files of the same name, start every id with the folder that it comes from."""
+    names = [stem for source in sources for stem in source.stems]
+    if len(set(names)) < len(names):
+        common = Path(os.path.commonpath([source.folder for source in sources]))
+        for source in sources:
+            source.prefix = "".join(f"{part}/" for part in source.folder.relative_to(common).parts)
+
+
 def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[Entry]:
-    """Rows without an id are numbered from 1."""
+    """In a table without ids the rows are numbered from 1."""
     columns: dict[str, None] = {}
+    complaint = "It has no rows of essays below a header."
     for number, row in enumerate(rows, 1):
         columns |= dict.fromkeys(row.cells)
+        complaint = f"{row.place}: {row.problem}" if number == 1 else complaint
         cells = {name: cell for name, cell in row.cells.items() if name != "text"}
-        fallback = row.place if "id" in columns else str(number)
-        yield Entry(cells.get("id") or fallback, f"{source}, {row.place}", partial(_row_content, row), cells)
-    if not columns:
-        raise AesError("It has no rows of essays below a header.")
+        name = cells.get("id") or (row.place if "id" in columns else str(number))
+        yield Entry(name, f"{source}, {row.place}", partial(_row_content, row), cells, row.problem)
     if "text" not in columns:
-        raise missing_column("text", named.get("text"), columns)
+        raise missing_column("text", named.get("text"), columns) if columns else AesError(complaint)
 
 
 def _row_content(row: Row) -> Content:
-    if row.problem or "text" not in row.cells:
-        raise AesError(row.problem or "It has no field for the text, such as `text` or `essay`.")
+    if "text" not in row.cells:
+        raise AesError("It has no field for the text, such as `text` or `essay`.")
     text = row.cells["text"]
     return text, read_argument(row.record, text) if row.record else None
-
-
-def _refuse(problem: str) -> Content:
-    raise AesError(problem)

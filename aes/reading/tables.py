@@ -36,7 +36,8 @@ def with_roles(rows: Iterator[Row], named: Mapping[str, str]) -> Iterator[Row]:
         verbatim = {roles.get(role) for role in ("id", "title", "prompt")}
         cells = {name: cell.strip() if name in verbatim else _plain(cell) for name, cell in row.cells.items()}
         cells |= {role: cells[name] for role, name in roles.items()}
-        cells.pop("text", None)
+        if named.get("text"):
+            cells.pop("text", None)
         if "text" in roles:
             cells.pop(roles["text"], None)
             cells["text"] = row.cells[roles["text"]]
