@@ -1,5 +1,6 @@
 """Test whether good essays use more concession and progression, and weak ones more coherence."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -23,12 +24,12 @@ ones. This page asks whether that holds in our corpora. **The arguments are mode
 miner that learned from those labels, so no figure here is comparable with CEAMC's.** The scores are people's.
 
 Made by `python experiments/networks.py --corpora DIR`, with the defaults of
-[`aes compare`](../docs/compare.md). A cell is the weight of a type's edges in the high-scoring third minus
-that in the low-scoring third. "Holds" and "opposite" need p ≤ 0.05, corrected for the number of types; "not
-shown" is anything else.
+[`aes compare`](../docs/compare.md). A cell is the share of co-occurrences that a type takes part in, in the
+high-scoring third minus the low-scoring third. "Holds" and "opposite" need p ≤ 0.05, corrected for the number
+of types; "not shown" is anything else.
 
 - The labelled English essays are those of PERSUADE. Some were picked for having rare types.
-- The mined PERSUADE essays are its `test` split. The Chinese miner learned from most of the essays
+- The mined English essays are its `test` split. The Chinese miner learned from most of the essays
   that it mines here, so those rows are no independent check of the labelled ones.
 - The Chinese score is in effect a mark for organisation.
 """
@@ -36,10 +37,10 @@ shown" is anything else.
 
 def samples(folder: Path) -> Iterator[tuple[str, list[aes.Essay]]]:
     persuade, chinese = corpora.persuade(folder), corpora.chinese(folder)
-    yield "English, model-labelled", labelled(folder / "en/arguments.jsonl", persuade)
-    yield "Chinese, model-labelled", labelled(folder / "zh/arguments.jsonl", chinese)
-    yield "PERSUADE, mined", corpora.where(persuade, "split", "test")
-    yield "Chinese, mined", chinese
+    yield "model-labelled English", labelled(folder / "en/arguments.jsonl", persuade)
+    yield "model-labelled Chinese", labelled(folder / "zh/arguments.jsonl", chinese)
+    yield "mined English", corpora.where(persuade, "split", "test")
+    yield "mined Chinese", chinese
 
 
 def labelled(path: Path, scored: list[aes.Essay]) -> list[aes.Essay]:
@@ -75,8 +76,21 @@ def verdicts(found: Comparison) -> dict[str, str]:
         difference, p = found.types.reindex([label]).loc[label, ["difference", "p"]]
         expected = (difference > 0) == (group == "high")
         verdict = ("holds" if expected else "opposite") if p <= SIGNIFICANCE else "not shown"
-        cells[f"{label} in {group}"] = f"{verdict} ({difference:+.2f}, p = {p:.2g})"
+        cells[f"{label} in {group}"] = f"{verdict} ({difference:+.3f}, p = {p:.2g})"
     return cells
+
+
+def conclusion(findings: list[dict[str, str]]) -> str:
+    lines = []
+    for label, group in CLAIMS.items():
+        samples_by_verdict = defaultdict(list)
+        for row in findings:
+            samples_by_verdict[row[f"{label} in {group}"].partition(" (")[0]].append(row["arguments"])
+        found = "; ".join(
+            f"**{verdict}** ({', '.join(names)})" for verdict, names in samples_by_verdict.items()
+        )
+        lines.append(f"- More {label} in {group}-scoring essays: {found}.\n")
+    return "\n## In short\n\n" + "".join(lines)
 
 
 def sizes(found: Comparison) -> str:
@@ -108,7 +122,9 @@ def main() -> None:
     }
     tables = (f"\n## {title}\n\n{markdown(pd.DataFrame(rows))}" for title, rows in sections.items())
     ending = "\n[networks.csv](networks.csv) has the figures of every type.\n"
-    (REPORTS / "networks.md").write_text(METHOD + "".join(tables) + ending, encoding="utf-8")
+    (REPORTS / "networks.md").write_text(
+        METHOD + conclusion(findings) + "".join(tables) + ending, encoding="utf-8"
+    )
     pd.concat(types).round(4).to_csv(REPORTS / "networks.csv", index_label="type")
 
 

@@ -8,7 +8,7 @@ import aes
 from aes.argument import Argument, Component, Relation
 from aes.cli import main
 from aes.comparison import groups, statistics
-from aes.comparison.cooccurrence import count_pairs, networks
+from aes.comparison.cooccurrence import count_pairs, networks, type_shares
 
 TOPICS = ["parks", "trains", "books", "sports", "music", "farms", "rivers", "games"]
 
@@ -63,6 +63,7 @@ def test_an_essay_that_does_everything_twice_has_the_same_network():
     table = networks([counts, counts + counts])
     assert table.iloc[0].tolist() == pytest.approx(table.iloc[1].tolist())
     assert np.linalg.norm(table, axis=1) == pytest.approx([1, 1])
+    assert type_shares(table).iloc[0].tolist() == pytest.approx([2 / 3] * 3)
 
 
 def test_the_first_axis_carries_the_whole_difference_between_the_means():

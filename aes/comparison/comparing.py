@@ -8,7 +8,7 @@ import pandas as pd
 
 from aes.analysis import Analysis
 from aes.comparison import groups, statistics
-from aes.comparison.cooccurrence import count_pairs, networks, node_strengths
+from aes.comparison.cooccurrence import count_pairs, networks, type_shares
 from aes.comparison.result import Comparison
 from aes.errors import AesError
 from aes.essay import Essay
@@ -110,9 +110,11 @@ def _measure(
             f"A network needs {_FEWEST_TYPES} relation types, and these arguments have only "
             f"{' and '.join(sorted(types))}. Give the essays as plain text, so that the miner labels them."
         )
-    edges = networks(table["pairs"].tolist())
+    vectors = networks(table["pairs"].tolist())
     # Level the prompts, or one that has more than its share of a group would pass for that group's habit.
-    edges += edges.mean() - edges.groupby(strata).transform("mean")
+    edges, shares = (
+        w + w.mean() - w.groupby(strata).transform("mean") for w in (vectors, type_shares(vectors))
+    )
 
     def differences(weights: pd.DataFrame) -> tuple[pd.DataFrame, statistics.PermutationTest]:
         test = statistics.permutation_test(weights.to_numpy(), first, strata, permutations, seed)
@@ -126,7 +128,7 @@ def _measure(
         language=table["language"].mode()[0],
         essays=table[["id", "group", "mined", "components"]].assign(x=points[:, 0], y=points[:, 1]),
         edges=by_edge,
-        types=differences(node_strengths(edges))[0],
+        types=differences(shares)[0],
         gap=float(np.linalg.norm(by_edge["difference"])),
         chance_gap=test.chance_gap,
         p=test.p,

@@ -41,9 +41,13 @@ def networks(counts: Sequence[Counter[frozenset[str]]]) -> pd.DataFrame:
     return table.div((table**2).sum(axis=1) ** 0.5, axis=0)
 
 
-def node_strengths(table: pd.DataFrame) -> pd.DataFrame:
-    """For each essay and type, the summed weight of the edges that meet at that type."""
+def type_shares(table: pd.DataFrame) -> pd.DataFrame:
+    """For each essay and type, the share of the network's weight on the edges that meet at that type.
+
+    Plain sums would be higher for every type in an essay that merely uses more types.
+    """
+    shares = table.div(table.sum(axis=1), axis=0)
     labels = dict.fromkeys(label for pair in table.columns for label in pair)
     return pd.DataFrame(
-        {label: table.loc[:, [label in pair for pair in table.columns]].sum(axis=1) for label in labels}
+        {label: shares.loc[:, [label in pair for pair in table.columns]].sum(axis=1) for label in labels}
     )

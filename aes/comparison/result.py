@@ -18,7 +18,7 @@ class Comparison:
     edges: pd.DataFrame
     """By pair of types: the `first` and `second` group's mean weight, their `difference`, a corrected `p`."""
     types: pd.DataFrame
-    """The same by type, for the summed weight of its edges."""
+    """The same by type, for the share of the weight on its edges."""
     gap: float
     """Between the groups' means."""
     chance_gap: float
