@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from math import prod
 
+from aes.features.graph import PREMISE
 from aes.report.outline import Outline, Part
 from aes.scheme import COMPONENT_TYPES
 
@@ -54,14 +55,13 @@ def next_steps(found: list[Step]) -> list[Step]:
 def candidates(outline: Outline) -> Iterator[Step]:
     """What the argument lacks, if the miner is right. The surest of each kind comes first."""
     parts = list(outline.parts.values())
-    if not parts:
+    # Labels that we don't know may be the very thesis or evidence that seems to be missing.
+    if not parts or not all(part.label in (*COMPONENT_TYPES, PREMISE) for part in parts):
         return
     finders = [_no_thesis, _no_evidence]
-    # Other label sets have no word for an explanation or a conclusion, so they cannot show one missing.
+    # Claim-and-premise labels cannot show an explanation or a conclusion, nor bare components a relation.
     if outline.of("elaboration", "restatement") and outline.links:
         finders += [_unexplained_evidence, _no_conclusion, _one_sided]
-    elif not all(part.label in (*COMPONENT_TYPES, "premise") for part in parts):
-        return
     for find in finders:
         yield from sorted(find(outline, parts), key=lambda step: -step.sureness)
 

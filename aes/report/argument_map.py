@@ -19,7 +19,7 @@ _DEEPEST_INDENT = 4
 _LANE_WIDTH = 19
 _MOST_LANES = 3
 _PADDING = 18
-_LETTER_WIDTH = 6.1
+_LETTER_WIDTH = 6.3
 """Of the excerpts' font, on average. A Chinese character takes two."""
 
 

@@ -92,10 +92,12 @@ class Distribution:
 
 def render_class(entries: Sequence[Entry], language: str) -> Iterator[str]:
     """The page, piece by piece. Each grader has its own distribution, since their scales differ."""
-    by_model: dict[Model, list[Entry]] = {}
+    by_model: dict[Model, list[Entry]] = {entry.model: [] for entry in entries if entry.model}
+    # A person's mark for an essay that no grader read counts too, if there is only one scale it can be on.
+    only_model = next(iter(by_model)) if len(by_model) == 1 else None
     for entry in entries:
-        if entry.model and entry.final_score is not None:
-            by_model.setdefault(entry.model, []).append(entry)
+        if (model := entry.model or only_model) and (entry.model or entry.final_score in model.scale.levels):
+            by_model[model].append(entry)
     waiting = [entry for entry in entries if not entry.is_settled]
     queues = {
         "unscored": [entry for entry in waiting if entry.score is None],

@@ -67,7 +67,7 @@ class EssayPage:
             return {}
         if not explanation:
             raise ValueError("A report needs the reasons for each score: use score_essays(explain=True).")
-        essay = self.scored.essay
+        typical = {**(grader.prior.typical if grader.prior else {}), **grader.typical}
         level = int(np.searchsorted(grader.scale.levels, self.scored.score or 0))
         used = {name for r in (*outline.links.values(), *outline.sideways) for name in r.types}
         return {
@@ -76,6 +76,6 @@ class EssayPage:
             "map": lay_out(outline),
             "relations_used": [name for name in RELATION_TYPES if name in used],
             "steps": next_steps(self.weaknesses),
-            "reasons": reasons_for(explanation, grader.typical, bool(essay.prompt or essay.title)),
+            "reasons": reasons_for(explanation, typical),
             "band": [None, *grader.calibration.cuts, None][level : level + 2],
         }

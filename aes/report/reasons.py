@@ -9,8 +9,8 @@ from aes.features.catalogue import CATALOGUE, Feature
 from aes.scored import Explanation
 
 _FEATURES_SHOWN = 2
-_LEAST_FEATURE_SHARE = 0.1
-"""Of the largest group. Naming smaller features would bury the ones that matter."""
+_NOTABLE = 0.1
+"""Of the largest group. Naming anything smaller would bury the ones that matter."""
 
 
 @dataclass(frozen=True)
@@ -49,25 +49,33 @@ class Reasons:
     def largest(self) -> float:
         return max((abs(reason.amount) for reason in self.groups), default=0.0)
 
+    @property
+    def raised_most(self) -> list[str]:
+        return [reason.group for reason in self.groups[:2] if reason.amount > _NOTABLE * self.largest]
 
-def reasons_for(explanation: Explanation, typical: Mapping[str, float], has_prompt: bool) -> Reasons:
+    @property
+    def lowered_most(self) -> list[str]:
+        return [reason.group for reason in self.groups[:-3:-1] if -reason.amount > _NOTABLE * self.largest]
+
+
+def reasons_for(explanation: Explanation, typical: Mapping[str, float]) -> Reasons:
     amounts: dict[str, float] = defaultdict(float, screening=explanation.screening)
     for name, amount in explanation.contributions.items():
         amounts[CATALOGUE[name].group] += amount
     base, total = round(explanation.base, 2), round(explanation.base + sum(amounts.values()), 2)
     rounded = _round_to_total({group: amount for group, amount in amounts.items() if amount}, total - base)
 
-    least = max(0.005, _LEAST_FEATURE_SHARE * max(map(abs, amounts.values())))
+    least = max(0.005, _NOTABLE * max(map(abs, amounts.values())))
     details: dict[str, list[Detail]] = defaultdict(list)
     for name, amount in sorted(explanation.contributions.items(), key=lambda item: -abs(item[1])):
-        feature = CATALOGUE[name]
-        # Without a prompt the grader fills in typical values, which are not this essay's.
-        if (feature.group == "prompt" and not has_prompt) or name not in typical:
+        feature, value = CATALOGUE[name], explanation.values[name]
+        # A typical value explains nothing to a reader, and may only stand in for a missing prompt.
+        if value == typical[name]:
             continue
         shown = details[feature.group]
         leads = not shown and abs(amounts[feature.group]) >= least and amount * amounts[feature.group] > 0
         if len(shown) < _FEATURES_SHOWN and abs(amount) >= (0.005 if leads else least):
-            shown.append(Detail(feature, amount, explanation.values[name], typical[name]))
+            shown.append(Detail(feature, amount, value, typical[name]))
     groups = [Reason(group, amount, details[group]) for group, amount in rounded.items() if amount]
     return Reasons(base, sorted(groups, key=lambda reason: -reason.amount), total)
 
