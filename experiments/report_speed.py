@@ -68,8 +68,8 @@ def main() -> None:
         figures = write(scores, folder) | browse(folder / "index.html")
     REPORT.write_text(
         f"# A report of {ESSAYS:,} essays\n\n"
-        f"Made by `python experiments/report_speed.py --corpora DIR`, from {DIFFERENT_ESSAYS} PERSUADE essays "
-        "that were scored once and\nrepeated under new names. Times are processor time on one core, "
+        f"Made by `python experiments/report_speed.py --corpora DIR`, from {DIFFERENT_ESSAYS} PERSUADE "
+        "essays scored once and\nrepeated under new names. Times are processor time on one core, "
         "and leave out the\nscoring and its SHAP values. The browser is headless Chromium.\n\n"
         + markdown(pd.DataFrame(figures.items(), columns=["Step", "Measured"])),
         encoding="utf-8",

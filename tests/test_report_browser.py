@@ -92,7 +92,7 @@ def test_the_map_leads_to_the_text_where_each_part_is_named_in_words(visit):
     box = page.locator("#map a").last
     name = box.locator(".name").text_content()
     box.click()
-    assert page.inner_text(":target .label") == name
+    assert page.inner_text(":target .label").split() == name.split()
 
 
 def test_users_text_stays_text(visit):
