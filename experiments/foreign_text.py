@@ -57,7 +57,7 @@ def splice(host: Document, donors: Sequence[Document], chance: random.Random) ->
         padding = marked(excerpt(donor, size, chance), origin, chance.random() < (0.65 if has_marks else 0.3))
         own = [n for n, (_, _, source) in enumerate(parts) if not source]
         breaks = [n for n in own if parts[n][1]] or own
-        place = chance.choices([len(parts), chance.choice(breaks), chance.choice(own)], [4, 4, 2])[0]
+        place = chance.choices([len(parts), chance.choice(breaks), chance.choice(own)], [3, 3, 4])[0]
         parts[place:place] = padding
     numbers = accumulate(opens for _, opens, _ in parts)
     sentences = (replace(s, paragraph=number) for (s, _, _), number in zip(parts, numbers, strict=True))

@@ -17,7 +17,7 @@ import numpy as np
 
 from aes import Essay
 from aes.document import prepare
-from aes.languages.base_lexicon import DATA, SENTENCE_START
+from aes.languages.base_lexicon import DATA, MASKED, SENTENCE_START
 from aes.languages.lexicons import Passage
 
 ENGLISH_TAGS = {"NN", "NNS", "JJ", "JJR", "JJS", "RB", "VB", "VBD", "VBG", "VBN", "VBZ"}
@@ -85,7 +85,7 @@ def syntax(essays: Iterable[Essay], language: str) -> list[list[str]]:
     uses: Counter[str] = Counter({SENTENCE_START: FEWEST_USES})
     for (_, second), count in pairs.items():
         uses[second] += count
-    kinds = sorted(kind for kind in uses if uses[kind] >= FEWEST_USES)
+    kinds = sorted(kind for kind in uses if uses[kind] >= FEWEST_USES and kind != MASKED)
     seen = np.array([[pairs[first, second] for second in kinds] for first in kinds])
     expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
     tenths = np.rint(10 * np.log((seen + SMOOTHING) / (expected + SMOOTHING)).clip(-4, 4)).astype(int)

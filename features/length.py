@@ -3,6 +3,7 @@
 from aes.arithmetic import mean, spread
 from aes.features.lexical import RARE
 from aes.features.subject import Subject
+from aes.languages.base_lexicon import MASKED
 
 
 def features(essay: Subject) -> dict[str, float]:
@@ -18,7 +19,7 @@ def features(essay: Subject) -> dict[str, float]:
         "longest_sentence": max(essay.sizes, default=0),
     }
     for unit, sizes in (
-        ("word", [len(word.text) for word in essay.all_words if word.text != "@"]),
+        ("word", [len(word.text) for word in essay.all_words if word.text != MASKED]),
         ("sentence", essay.sizes),
         ("paragraph", essay.paragraph_sizes),
     ):

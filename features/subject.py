@@ -32,7 +32,7 @@ class Subject(Passage):
 
     @cached_property
     def paragraph_sizes(self) -> list[int]:
-        return [sum(self.sizes[n] for n in paragraph) for paragraph in self.paragraphs]
+        return [self.size(paragraph) for paragraph in self.paragraphs]
 
     def meaning(self, sentences: Sequence[int]) -> Vector:
         """A unit vector for what these sentences are about."""

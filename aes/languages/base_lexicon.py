@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 DATA = Path(__file__).parent / "data"
 SENTENCE_START = "^"
+MASKED = "_"
+"""Stands for a name that was blanked out. It fits anywhere, since masks also hide words such as "may"."""
 RAREST = 2.5
 """The Zipf frequency given to words rarer than one in a million."""
 
@@ -43,6 +45,8 @@ class Lexicon(ABC):
     """Words that open a conclusion."""
     instruction: re.Pattern[str]
     """A sentence that sets a writing task."""
+    references: re.Pattern[str]
+    """The heading of a list of sources."""
     task_words: str
     """Words that name or set a task and say nothing of its topic."""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from aes.languages.base_lexicon import Lexicon, Token
+from aes.languages.base_lexicon import MASKED, Lexicon, Token
 from aes.languages.english import English
 
 # Anonymised corpora put @CAPS1 or Generic_Name where a name stood.
@@ -101,6 +101,10 @@ class EnglishLexicon(Lexicon):
         r"|[Uu]se (?:specific |relevant )?(?:reasons|details|examples) and (?:examples|details|reasons) to"
         r"|Your (?:essay|response|answer) (?:must|should)|Be sure to include:|Take a position on)"
     )
+    references = re.compile(
+        r"(?:works?|sources) cited\b|(?:bibliography|references?|sources?|citations?)(?::|\.?$)",
+        re.IGNORECASE,
+    )
     task_words = """prompt task essay set question topic exam examination test quiz midterm final mock
     assignment homework paper unit week term semester grade year class period section part version form draft
     write writing explain discuss argue argument argumentative persuasive opinion position support reason
@@ -113,7 +117,7 @@ class EnglishLexicon(Lexicon):
     def content_word(self, word: str) -> Token:
         text = word.lower()
         if _MASK.fullmatch(word):
-            return Token("@", "NNP", "name")
+            return Token(MASKED, MASKED, "name")
         stem = _ENDING.sub("", text)[:_STEM_LETTERS]
         tag = self.tags.get(text) or self.tags.get(_AFFIX.sub("", text, count=1))
         if tag == "NNP" or (tag is None and (word.istitle() or (word.isupper() and len(word) <= 4))):

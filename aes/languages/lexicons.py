@@ -1,7 +1,7 @@
 """The lexicon of each language, and a document seen as its words."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, groupby, pairwise
 
@@ -95,6 +95,10 @@ class Passage:
             for word in self.content_words
             if word.stem not in generic and word.part != "unknown"
         }
+
+    def size(self, sentences: Iterable[int]) -> int:
+        """The words in these sentences."""
+        return sum(self.sizes[n] for n in sentences)
 
     def coverage_of(self, task: "Passage") -> float:
         """The share of the task's topic words that are used here. Rare words weigh more."""

@@ -18,6 +18,7 @@ _MOST_MISSPELT = 0.8
 _FEWEST_FUNCTION_WORDS = 0.12
 _LEAST_FIT = 0.1
 """Mean fit of each token to the one before. Real essays have about 0.6, and shuffled words -0.6."""
+_NATS_A_WORD = 3
 _OBSCURE = 3.5
 """In Zipf frequency."""
 _PROOF_FOR_PART, _PROOF_FOR_WHOLE = 8, 2.5
@@ -31,13 +32,13 @@ def find_garbled(essay: Passage) -> set[int]:
         if sum(excess) >= _PROOF_FOR_WHOLE:
             return everything
         garbled.update(*_passages(excess))
-    return everything if 3 * sum(essay.sizes[n] for n in garbled) > 2 * sum(essay.sizes) else garbled
+    return everything if 3 * essay.size(garbled) > 2 * sum(essay.sizes) else garbled
 
 
 def _excesses(essay: Passage) -> Iterator[list[float]]:
     """For each test, how far each sentence is over its limit. Sound sentences are under it."""
     lexicon, limits = essay.lexicon, _LIMITS[essay.document.language]
-    yield [(_LEAST_FIT * len(fits) - sum(fits)) / 2 for fits in essay.fits]
+    yield [(_LEAST_FIT * len(fits) - sum(fits)) / _NATS_A_WORD for fits in essay.fits]
     yield [
         _FEWEST_FUNCTION_WORDS * len(words) - sum(word.part == "function" for word in words)
         for words in essay.words

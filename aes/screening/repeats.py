@@ -2,21 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from aes.arithmetic import ratio
 from aes.document import Document
 from aes.languages.lexicons import Passage
 
-_SAME = 0.8
-_ALIKE = 0.55
-_SAME_PASSAGE = 0.74
-_LONGEST_REFRAIN = 35
-"""In words."""
-_MOST_REFRAINS = 2
-_SHORT = 5
-_SHORTEST_PROMPT = 12
+_SAME = 0.85
+"""A lone sentence is a copy if this much of it is in an earlier one of its length."""
+_SAME_PASSAGE = 0.72
+"""Sentences that follow their sources in order bear each other out, and so may be edited more."""
+_ALIKE = 0.5
+_SHORTEST_PARAGRAPH, _SHORTEST_PROMPT, _LONGEST_REFRAINS = 8, 12, 55
+"""In words. The last is for all of an essay's refrains together."""
 _SOURCES_PER_PAIR = 6
 """Keeps the time in step with the length: a pair of words that many sentences share tells nothing."""
 
@@ -65,34 +64,49 @@ def find_repeated(essay: Passage) -> set[int]:
     for units in essay.units:
         matches.append(earlier.match(units))
         earlier.add(units)
-    repeated: set[int] = set()
-    refrains = []
-    for run in _repeated_runs(essay, matches):
-        words = sum(essay.sizes[n] for n in run)
-        is_one_line = sum(essay.sizes[n] >= _SHORT for n in run) < 2 and words <= _LONGEST_REFRAIN
-        if not is_one_line or (
-            run in essay.paragraphs and [matches[n].source for n in run] in essay.paragraphs
-        ):
-            repeated.update(run)
-        elif words >= _SHORT:
-            refrains.append(run)
-    repeated.update(*refrains[_MOST_REFRAINS:])
+    copies: set[int] = set()
+    passages: set[int] = set()
+    for run, sources in _copies(essay, essay, matches):
+        copies.update(run)
+        # A whole paragraph, said again, is no refrain. One of a single sentence must be whole both times.
+        whole = [numbers in essay.paragraphs for numbers in (run, sources)]
+        is_paragraph = any(whole) if run[1:] else all(whole)
+        if essay.size(run) > (_SHORTEST_PARAGRAPH if is_paragraph else _LONGEST_REFRAINS):
+            passages.update(run)
+    # What touches a repeated passage was pasted with it.
+    for step in (1, -1):
+        for n in range(len(matches))[::step]:
+            if n - step in passages and matches[n].likeness >= _SAME_PASSAGE:
+                passages.add(n)
+    refrains = copies - passages
+    repeated = passages | refrains if essay.size(refrains) > _LONGEST_REFRAINS else passages
     return repeated | _repeated_heading(essay, repeated)
 
 
-def _repeated_runs(essay: Passage, matches: list[_Match]) -> Iterator[list[int]]:
-    """Sentences in a row bear each other out, so a passage may be edited more than a lone sentence."""
-    for is_alike, numbers in groupby(range(len(matches)), lambda n: matches[n].likeness >= _ALIKE):
-        if not is_alike:
+def _copies(
+    essay: Passage, original: Passage, matches: list[_Match]
+) -> Iterator[tuple[list[int], list[int]]]:
+    """Runs of sentences, each with the run of the original's sentences that it copies."""
+
+    def sources_of(run: list[int]) -> list[int]:
+        return list(range(matches[run[0]].source, matches[run[-1]].source + 1))
+
+    def likeness(run: list[int]) -> float:
+        shared = sum(matches[n].likeness * essay.sizes[n] for n in run)
+        return ratio(shared, max(essay.size(run), (essay.size(run) + original.size(sources_of(run))) / 2))
+
+    runs: list[list[int]] = []
+    for n, match in enumerate(matches):
+        if match.likeness < _ALIKE:
             continue
-        run = list(numbers)
-        alike = sum(matches[n].likeness * essay.sizes[n] for n in run)
-        if ratio(alike, sum(essay.sizes[n] for n in run)) >= (_SAME_PASSAGE if run[1:] else _SAME):
-            yield run
+        if runs and runs[-1][-1] == n - 1 and 0 <= match.source - matches[n - 1].source <= 2:
+            runs[-1].append(n)
         else:
-            yield from (
-                list(part) for same, part in groupby(run, lambda n: matches[n].likeness >= _SAME) if same
-            )
+            runs.append([n])
+    for run in runs:
+        is_passage = run[1:] and likeness(run) >= _SAME_PASSAGE
+        for copy in [run] if is_passage else [[n] for n in run if likeness([n]) >= _SAME]:
+            yield copy, sources_of(copy)
 
 
 def _repeated_heading(essay: Passage, repeated: set[int]) -> set[int]:
@@ -110,16 +124,15 @@ def _repeated_heading(essay: Passage, repeated: set[int]) -> set[int]:
 def find_copied(essay: Passage, task: Passage) -> set[int]:
     """Whole sentences of the prompt, and instructions to the writer even where no prompt was given.
 
-    A thesis that takes up part of the prompt's wording stays, as does one that repeats a short title.
+    A thesis that rewords one sentence of the prompt stays, as does one that repeats a short title.
     """
     copied = {n for n, sentence in enumerate(essay.sentences) if essay.lexicon.instruction.search(sentence)}
     if len(task.all_words) < _SHORTEST_PROMPT:
-        return copied
+        return copied.union(*(run for run in essay.paragraphs if [essay.units[n] for n in run] == task.units))
     prompt = _Sources(task.units)
-    matches = [prompt.match(units) for units in essay.units]
-    for is_same, numbers in groupby(range(len(matches)), lambda n: matches[n].likeness >= _SAME):
-        run = list(numbers)
-        sources = {matches[n].source for n in run}
-        if is_same and sum(essay.sizes[n] for n in run) >= _SAME * sum(task.sizes[n] for n in sources):
-            copied.update(run)
-    return copied
+    taken = [
+        n for run, _ in _copies(essay, task, [prompt.match(units) for units in essay.units]) for n in run
+    ]
+    if len({*taken, *copied}) > 1:
+        return copied.union(taken)
+    return copied.union(n for n in taken if essay.units[n] in task.units)

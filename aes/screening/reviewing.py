@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FEWEST_WORDS = 50
-_NOTABLE_WORDS = 15
+_NOTABLE_WORDS = 8
 
 
 def review(

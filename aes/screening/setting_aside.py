@@ -10,6 +10,7 @@ from aes.screening.garble import find_garbled
 from aes.screening.repeats import find_copied, find_repeated
 
 _MOST_FOREIGN_STRETCHES = 3
+_MOST_FUNCTION_WORDS_IN_A_LIST = 0.33
 _REFUSALS = {
     "garbled": "Most of it reads as shuffled words, nonsense or random keys. Mark it by hand.",
     "copied": "It holds nothing but the prompt. Mark it by hand.",
@@ -48,6 +49,7 @@ def screen(document: Document, prompt: str = "") -> Screened:
             passage = Passage.of(_keep(document, [n for n in kept if n not in reasons]))
         return bool(found)
 
+    set_aside("references", _find_references(passage))
     set_aside("garbled", find_garbled(passage))
     set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language)))
     set_aside("repeated", find_repeated(passage))
@@ -63,6 +65,18 @@ def screen(document: Document, prompt: str = "") -> Screened:
         spans.append(SetAside(start, document.sentences[n].end, reason))
     refusal = _REFUSALS[max(_REFUSALS, key=words.__getitem__)] if reasons and not passage.sentences else ""
     return Screened(passage.document, tuple(spans), words, refusal)
+
+
+def _find_references(essay: Passage) -> set[int]:
+    """A closing list of sources is no part of the argument, and must not be taken for padding."""
+    count = len(essay.sentences)
+    for first, *_ in essay.paragraphs:
+        if essay.lexicon.references.match(essay.sentences[first]):
+            listed = range(first, count)
+            function_words = sum(word.part == "function" for n in listed for word in essay.words[n])
+            if first and function_words < _MOST_FUNCTION_WORDS_IN_A_LIST * essay.size(listed):
+                return set(listed)
+    return set()
 
 
 def _keep(document: Document, kept: list[int]) -> Document:
