@@ -53,6 +53,11 @@ def test_an_encoding_that_cannot_be_told_is_asked_for(read, english, encoding):
     assert read("a.txt", text.encode(encoding), encoding=encoding).text == text
 
 
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-16"])
+def test_a_named_encoding_does_not_garble_unicode_files(read, saved_as):
+    assert read("a.txt", "It’s a café.".encode(saved_as), encoding="cp1252").text == "It’s a café."
+
+
 def test_an_unknown_encoding_is_a_wrong_call(read):
     with pytest.raises(AesError, match=r"no encoding 'chinese-windows'.*gbk"):
         read("a.txt", b"Hi.", encoding="chinese-windows")

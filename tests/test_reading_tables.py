@@ -69,6 +69,15 @@ def test_a_workbook_is_read_as_its_author_sees_it(tmp_path):
     assert contents(read_essays(tmp_path / "a.xlsx")) == EXPECTED
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in ["text", "prompt"], ["A.", "Cars"], ["B."], ["C."]:
+        workbook.active.append(row)
+    workbook.active.merge_cells("B2:B3")
+    workbook.save(tmp_path / "a.xlsx")
+    assert [essay.prompt for essay in read_essays(tmp_path / "a.xlsx")] == ["Cars", "Cars", ""]
+
+
 def test_a_late_windows_character_in_a_tab_separated_text_file(table):
     rows = "".join(f"{n}\t{'It is what they think about it. ' * 20}\n" for n in range(300))
     last = '"Go," she said. It’s late.'
@@ -88,6 +97,12 @@ def test_a_late_windows_character_in_a_tab_separated_text_file(table):
 def test_an_unpaired_quote_never_swallows_rows(table, text):
     with pytest.raises(AesError, match="line 2 is not paired"):
         table(text)
+
+
+def test_prose_is_not_taken_for_rows_or_cells(table):
+    letter = "March 5, 2020\nMay 5,2020\nDear Sir,we object.\nAnn"
+    assert [essay.text for essay in table(f'text,score\n"{letter}",3\n')] == [letter]
+    assert [essay.text for essay in table("text\nYes, and no; maybe.\n")] == ["Yes, and no; maybe."]
 
 
 def test_an_unquoted_line_break_never_cuts_an_essay_short(table):

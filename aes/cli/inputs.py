@@ -22,7 +22,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     add("--where", action="append", metavar="COLUMN=VALUE", help="keep only these rows; also A,B and !=")
     add("--language", metavar="en|zh", help="the language of all the essays (default: detect it for each)")
     add("--prompt", metavar="TEXT|FILE", help="the task's wording, a file with it, or a sheet of wordings")
-    add("--encoding", metavar="NAME", help="the encoding of text files, such as gbk (default: detect it)")
+    add("--encoding", metavar="NAME", help="of files that are not UTF-8, such as gbk (default: detect it)")
     for role in _ROLES:
         add(f"--{role}-column", metavar="NAME", help=f"the column with the {role}, if its name is unusual")
 

@@ -11,6 +11,7 @@ from aes.output.tables import FORMULA
 from aes.reading.grid import HEADER_WITHIN, Row, find_header, under_header
 
 _SEPARATORS = ",;\t|，"
+_NO_SEPARATOR = "\x1f"
 _PROSE = 40
 """A cell longer than this is no id or mark."""
 _NUMBER = re.compile(r"\s*-?[\d.,/]+\s*")
@@ -25,6 +26,8 @@ def delimited_rows(lines: Iterator[str], named: Collection[str]) -> Iterator[Row
     found = {mark: find_header(rows, named) for mark, rows in split.items()}
     separator = max(_SEPARATORS, key=lambda mark: (found[mark][0][0], -found[mark][1], found[mark][0][1]))
     position = found[separator][1]
+    if top and len(split[separator][position]) == 1:
+        separator = _NO_SEPARATOR
     rows = _records(chain(top[position:], lines), separator, position + 1)
     yield from under_header(next(rows, ("", []))[1], rows)
 
@@ -93,18 +96,24 @@ def _swallows_rows(cells: Sequence[str], lines: Sequence[str], separator: str) -
     def shape(cell: str) -> str:
         return "number" if _NUMBER.fullmatch(cell) else "code" if re.search(r"\d", cell) else "word"
 
-    def is_row(line: str) -> bool:
-        pieces = line.rstrip("\r\n").split(separator)
-        return len(pieces) == len(cells) and all(
-            (
-                piece[:1].strip()
-                if "\n" in cell or "\r" in cell
-                else shape(piece) == shape(cell) and len(piece) < 2 * _PROSE
-            )
-            for piece, cell in zip(pieces, cells, strict=True)
+    def fits(piece: str, cell: str) -> bool:
+        # In prose a space follows the comma.
+        if "\n" in cell or "\r" in cell:
+            return bool(piece[:1].strip())
+        slack = 2 if shape(cell) == "number" else _PROSE  # The year in `May 5,2020` is no mark.
+        return (
+            shape(piece) == shape(cell) and abs(len(piece) - len(cell)) <= slack and not piece.startswith(" ")
         )
 
-    return len(cells) > 1 and len(lines) > 1 and is_row(lines[-1]) and any(map(is_row, lines[:-1]))
+    def is_row(line: str) -> bool:
+        pieces = line.rstrip("\r\n").split(separator)
+        return len(pieces) == len(cells) and all(map(fits, pieces, cells))
+
+    if len(cells) < 2 or len(lines) < 2 or not is_row(lines[-1]):
+        return False
+    if any(len(cell) < _PROSE and shape(cell) != "word" for cell in cells):
+        return any(map(is_row, lines[:-1]))
+    return len(lines) > 2 and all(map(is_row, lines))  # Without an id or a mark, one line proves little.
 
 
 def _as_typed(cell: str) -> str:

@@ -17,7 +17,7 @@ def decode(data: bytes, encoding: str | None) -> str:
 
 def decode_lines(stream: IO[bytes], encoding: str | None) -> Iterator[str]:
     """The lines of a file of any size, with their line ends and without a byte-order mark."""
-    encoding = encoding or _detect(stream)
+    encoding = _choose(stream, encoding)
     try:
         with io.TextIOWrapper(stream, encoding, newline="") as lines:
             for line in lines:
@@ -28,7 +28,8 @@ def decode_lines(stream: IO[bytes], encoding: str | None) -> Iterator[str]:
         raise _undecodable(f"Some of it is not in the encoding {encoding}") from error
 
 
-def _detect(stream: IO[bytes]) -> str:
+def _choose(stream: IO[bytes], named: str | None) -> str:
+    """A named encoding yields to what is plainly Unicode, since one folder often holds both."""
     from charset_normalizer import from_bytes
 
     # The sample is the first stretch that is not plain ASCII, in whole lines and whole UTF-16 units.
@@ -40,8 +41,9 @@ def _detect(stream: IO[bytes]) -> str:
         sample, 1, len(sample), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     # Valid UTF-8 is hardly ever an accident, though a name full of accents may look tidier as Chinese.
-    if any(match.encoding == "utf_8" for match in matches):
-        return "utf_8"
+    certain = (match.encoding for match in matches if sample and (match.encoding == "utf_8" or match.bom))
+    if encoding := next(certain, named):
+        return encoding
     if not matches:
         raise _undecodable("It is not text in UTF-8, UTF-16, Windows-1252, GBK or Big5")
     if len(matches) > 1 and not matches[0] < matches[1]:

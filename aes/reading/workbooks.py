@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -10,6 +11,9 @@ from typing import IO, Any
 
 from aes.reading.grid import HEADER_WITHIN, Row, find_header, under_header
 from aes.reading.limits import LARGEST_PACKED_TABLE, check_size
+
+_Numbered = tuple[int, list[str]]
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
 def workbook_rows(stream: IO[bytes], named: Collection[str]) -> Iterator[Row]:
@@ -24,8 +28,9 @@ def workbook_rows(stream: IO[bytes], named: Collection[str]) -> Iterator[Row]:
     best = max(likeness for likeness, _ in found)
     for sheet, (likeness, position) in zip(sheets, found, strict=True):
         if likeness == best or likeness[0] >= 2:
-            rows = islice(enumerate(_grid(sheet), 1), position, None)
+            rows: Iterator[_Numbered] = islice(enumerate(_grid(sheet), 1), position, None)
             header = next(rows, (0, []))[1]
+            rows = _unmerged(rows, _merged_below(sheet, position + 1))
             # Cells cannot slip in a workbook, so one beyond the header is only a remark.
             placed = ((f"sheet {sheet.title}, row {number}", row[: len(header)]) for number, row in rows)
             yield from under_header(header, placed)
@@ -34,6 +39,36 @@ def workbook_rows(stream: IO[bytes], named: Collection[str]) -> Iterator[Row]:
 def _grid(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table short.
     return (list(map(_shown, row)) for row in sheet.iter_rows())
+
+
+def _merged_below(sheet: Any, header: int) -> dict[int, list[tuple[int, int]]]:
+    """The column and last row of each merged cell, by its first row. openpyxl omits them when it streams."""
+    from openpyxl.utils import range_boundaries
+
+    merged = defaultdict(list)
+    with sheet._get_source() as source:
+        tail = b""
+        while block := source.read(1 << 20):
+            for reference in _MERGED.findall(tail + block):
+                column, first, _, last = range_boundaries(reference.decode())
+                if first > header:
+                    merged[first].append((column - 1, last))
+            tail = block[-50:]
+    return merged
+
+
+def _unmerged(rows: Iterator[_Numbered], merged: dict[int, list[tuple[int, int]]]) -> Iterator[_Numbered]:
+    """A cell merged down a column, such as a class or a prompt, holds for each of its rows."""
+    running: dict[int, tuple[int, str]] = {}
+    for number, row in rows:
+        running |= {
+            column: (last, row[column]) for column, last in merged.get(number, ()) if column < len(row)
+        }
+        for column, (last, value) in running.items():
+            if number <= last and any(row):
+                row += [""] * (column + 1 - len(row))
+                row[column] = value
+        yield number, row
 
 
 def _shown(cell: Any) -> str:
