@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 import aes
+from aes.argument import Component
 from aes.cli import main
+from aes.document import prepare
 from aes.evaluation import leaks
 from aes.evaluation.ablation import FeatureSet
 from aes.evaluation.plans import Plan
@@ -169,6 +171,19 @@ def test_ablation_fits_what_evaluate_fits_without_a_prior(essays):
     for one in sets:
         alone = aes.evaluate(essays, folds=3, groups=list(one.groups), prior=False)
         assert list(ablation.predictions[one.name]) == list(alone.predictions.grader)
+
+
+def test_labelled_arguments_are_used_in_place_of_the_miners(essays):
+    def with_claims(essay):
+        sentences = prepare(essay.text, "en").sentences[: int(essay.columns["score"])]
+        claims = tuple(Component(sentence.start, sentence.end, "claim") for sentence in sentences)
+        return replace(essay, argument=aes.Argument(components=claims))
+
+    bare = remarked(essays, lambda essay, _: int(essay.id) * 7 % 3)
+    sets = [FeatureSet("labels", ("labels",))]
+    mined, given = (aes.ablate(listed, sets=sets, folds=3) for listed in (bare, map(with_claims, bare)))
+    assert mined.table.qwk[0] < 0.6 < 0.8 < given.table.qwk[0]
+    assert "24 essays came with their arguments" in given.page().html()
 
 
 def test_the_ablate_command_states_what_arguments_add(examples, essays, tmp_path):

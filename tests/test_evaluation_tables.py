@@ -123,8 +123,9 @@ def test_coverage_counts_both_ends_of_a_range():
 def test_handing_over_the_doubtful_essays_beats_chance_only_if_the_doubt_is_right():
     people = np.tile(np.arange(1, 7), 50)
     grader = noisy(people, 0.2, 0)
+    fold = np.arange(300) // 150
     right, blind = (
-        handing_over(predictions(people, grader, doubt=doubt)).set_index("share")
+        handing_over(predictions(people, grader, doubt=doubt + 10 * fold, fold=fold)).set_index("share")
         for doubt in (abs(people - grader), 1.0)
     )
     assert right.loc[0].tolist() == pytest.approx([qwk(people, grader)] * 3)

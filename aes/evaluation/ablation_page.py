@@ -72,5 +72,5 @@ def _plot(compared: pd.DataFrame) -> Figure:
             axes.hlines(places, rows["difference_low"], rows["difference_high"])
             axes.scatter(rows["difference"], places, c=fills, edgecolors="C0", zorder=3)
             axes.set_yticks(places, rows["features"] + " " + rows["significance"])
-            axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"QWK less that of {other}")
+            axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"QWK less that of {other!s}")
     return figure

@@ -9,8 +9,9 @@ from aes.grading.prior import builtin_prior
 from aes.pipeline import MinerChoice
 from aes.screening.profile import sketches
 
-_SAME_TOPIC = 0.75
-"""The cosine between two sets of essays' mean topic sketches."""
+_SAME_TOPIC = 0.65
+"""The cosine between two sets of essays' mean topic sketches. Among PERSUADE's training essays it is at most
+0.5 between two prompts, and about 0.8 or more between a prompt and five more of its essays."""
 
 
 def seen_essays(grader: Predictor, table: pd.DataFrame) -> pd.Series:

@@ -96,7 +96,7 @@ class Plan:
             table = sample.table
             pairs = folds(table.assign(digest=table["family"]), table["mark"], self.folds or _DEFAULT_FOLDS)
             method = f"{len(pairs)}-fold cross-validation"
-        return method, [(str(number), *pair) for number, pair in enumerate(pairs, 1)]
+        return method, [(str(number), train, test) for number, (train, test) in enumerate(pairs, 1)]
 
 
 def _given(sample: Sample, column: str) -> tuple[str, list[Division]]:

@@ -9,6 +9,8 @@ from aes.evaluation.bootstrap import Estimate, average
 
 MEAN = "mean of prompts"
 FEWEST_ESSAYS = 10
+"""Figures from fewer come with a warning."""
+_FEWEST_IN_A_MEAN = 5
 _LONGEST_LABEL = 40
 
 Estimates = Mapping[str, Estimate]
@@ -18,7 +20,7 @@ def labelled(predictions: pd.DataFrame) -> pd.DataFrame:
     """With a short, distinct label for each prompt, and the small prompts of a scale as one."""
     prompts = predictions["prompt"]
     labels = prompts.map({prompt: _label(prompt, n) for n, prompt in enumerate(sorted(set(prompts)), 1)})
-    small = prompts.map(prompts.value_counts()) < FEWEST_ESSAYS
+    small = prompts.map(prompts.value_counts()) < _FEWEST_IN_A_MEAN
     scales = predictions["scale"].map(str)
     for scale in set(scales):
         if prompts[(rows := small & (scales == scale))].nunique() > 1:
@@ -28,7 +30,7 @@ def labelled(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def counted(predictions: pd.DataFrame) -> pd.DataFrame:
     """The essays of the prompts that enter a mean."""
-    large = predictions.groupby("prompt")["prompt"].transform("size") >= FEWEST_ESSAYS
+    large = predictions.groupby("prompt")["prompt"].transform("size") >= _FEWEST_IN_A_MEAN
     return predictions[large] if large.any() else predictions
 
 

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from aes.errors import AesError
 from aes.evaluation.bootstrap import Metric, estimate
-from aes.evaluation.metrics import prmse, qwk, within
+from aes.evaluation.metrics import Counts, Value, prmse, qwk, within
 from aes.evaluation.prompts import FEWEST_ESSAYS, Estimates, as_table, by_prompt
 from aes.evaluation.sample import Sample, cells
 from aes.grading.marks import is_unmarked, read_number
@@ -43,16 +44,29 @@ def _measure(essays: pd.DataFrame, seed: int) -> Estimates:
     step = essays["scale"].iloc[0].step
     # A score that is the raters' mean moves in half their steps.
     averaged = (score == (first + second) / 2).all() and not np.any(np.r_[first, second] % (2 * step))
-    adjacent = partial(within, distance=2 * step if averaged else step)
     chosen: dict[str, Metric] = {
-        "people_qwk": lambda a, b, _, counts: qwk(a, b, counts),
-        "grader_qwk": lambda a, b, grader, counts: (qwk(a, grader, counts) + qwk(b, grader, counts)) / 2,
-        "degradation": lambda *given: chosen["people_qwk"](*given) - chosen["grader_qwk"](*given),
+        "people_qwk": partial(_between_people, qwk),
+        "grader_qwk": _grader_qwk,
+        "degradation": _degradation,
         "prmse": prmse,
-        "people_exact": lambda a, b, _, counts: within(a, b, counts),
-        "people_adjacent": lambda a, b, _, counts: adjacent(a, b, counts),
+        "people_exact": partial(_between_people, within),
+        "people_adjacent": partial(_between_people, partial(within, distance=2 * step if averaged else step)),
     }
     return estimate(chosen, first, second, essays["grader"] / (2 if summed else 1), seed=seed)
+
+
+def _between_people(
+    metric: Metric, first: ArrayLike, second: ArrayLike, _: ArrayLike, counts: Counts
+) -> Value:
+    return metric(first, second, counts)
+
+
+def _grader_qwk(first: ArrayLike, second: ArrayLike, grader: ArrayLike, counts: Counts) -> Value:
+    return (qwk(first, grader, counts) + qwk(second, grader, counts)) / 2
+
+
+def _degradation(first: ArrayLike, second: ArrayLike, grader: ArrayLike, counts: Counts) -> Value:
+    return qwk(first, second, counts) - _grader_qwk(first, second, grader, counts)
 
 
 def _numbers(predictions: pd.DataFrame, written: pd.Series, column: str) -> pd.Series:

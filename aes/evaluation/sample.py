@@ -54,7 +54,7 @@ def read_sample(
     for (rows, _), own in zip(on_one_scale, scales, strict=True):
         usable, marks, _ = with_marks(table.iloc[rows], [essays[n] for n in rows], column, own)
         left_out += [(name, reason) for reason, ids in usable.attrs.pop("left_out").items() for name in ids]
-        parts.append(usable.assign(mark=marks, scale=own))
+        parts.append(usable.assign(mark=marks, scale=np.full(len(marks), own)))
     table = pd.concat(parts).sort_index()
     if table["language"].nunique() > 1:
         raise AesError("A grader reads one language. Pick one language's essays with --where.")

@@ -30,7 +30,10 @@ def handing_over(predictions: pd.DataFrame) -> pd.DataFrame:
     rows = []
     # Shuffled, so that ties do not go by a file's order, which may be that of the marks.
     for _, essays in counted(predictions).sample(frac=1, random_state=0).groupby("prompt"):
-        ordered = essays.sort_values("doubt", ascending=False, kind="stable")
+        # Each fold has its own grader, whose doubts do not compare with another's.
+        doubts = essays.groupby("fold")["doubt"]
+        places = (doubts.rank(method="first", ascending=False) - 0.5) / doubts.transform("size")
+        ordered = essays.iloc[np.argsort(places.to_numpy(), kind="stable")]
         people, grader = ordered["people"].to_numpy(), ordered["grader"].to_numpy()
         for share in SHARES:
             handed = np.arange(len(people)) < round(share * len(people))

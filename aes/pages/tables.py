@@ -59,7 +59,7 @@ def _cells(frame: pd.DataFrame, undefined: str) -> dict[str, list[Cell]]:
             intervals[name] = tuple(
                 "" if low in (undefined, "") else f"[{low}, {high}]" for low, high in ends
             )
-    return {name: list(zip(values, intervals[name], strict=True)) for name, values in written.items()}
+    return {str(name): list(zip(values, intervals[name], strict=True)) for name, values in written.items()}
 
 
 def _written(value: object, undefined: str) -> str:
