@@ -93,7 +93,8 @@ def _rows(
     model, corrections = open_model(model), None
     if overrides:
         essays = list(essays) if isinstance(essays, Iterator) else essays
-        corrections = Overrides(overrides, [essay.id for essay in essays], model, encoding)
+        ids = essays.ids() if isinstance(essays, Essays) else [essay.id for essay in essays]
+        corrections = Overrides(overrides, ids, model, encoding)
     scores = score_essays(essays, model, explain=report is not None, **options)
     ids, signatures = [], []
     columns = dict.fromkeys(Scored(Essay("", ""), Analysis()).row(bool(overrides)))
