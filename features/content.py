@@ -73,8 +73,8 @@ def _fit_ngrams(
     essays_with = np.zeros(BUCKETS, dtype=int)
     for cell in cells:
         essays_with[cell] += 1
-    ids = low + np.flatnonzero(essays_with[low:high] >= _FEWEST_ESSAYS_WITH_AN_NGRAM)
-    ids = np.sort(ids[np.argsort(-essays_with[ids], kind="stable")[:_MOST_NGRAMS]]).astype(np.uint32)
+    common = low + np.flatnonzero(essays_with[low:high] >= _FEWEST_ESSAYS_WITH_AN_NGRAM)
+    ids = np.sort(common[np.argsort(-essays_with[common], kind="stable")[:_MOST_NGRAMS]]).astype(np.uint32)
     if not len(ids):
         return None
     rarity = (1 + np.log((1 + len(cells)) / (1 + essays_with[ids]))).astype(np.float32)

@@ -156,6 +156,13 @@ def test_a_missing_prompt_counts_as_a_typical_one():
     assert without == pytest.approx(fitted.predict_raw(table.assign(prompt_closeness=np.median(people) / 10)))
 
 
+def test_the_certainty_of_given_labels_earns_nothing():
+    table, people = cohort(200)
+    fitted = Grader("linear").fit(table.assign(component_confidence=people / 10), people)
+    given, typical = (table.assign(component_confidence=value) for value in (1.0, np.median(people) / 10))
+    assert fitted.predict_raw(given) == pytest.approx(fitted.predict_raw(typical))
+
+
 def test_other_columns_such_as_demographics_are_never_features():
     table, people = cohort(60)
     assert "ell_status" not in Grader().fit(table.assign(ell_status=people), people).design_

@@ -70,7 +70,7 @@ class Grader(RegressorMixin, BaseEstimator):
         content, self.design_ = self._training_design(table, y)
         prior = self.prior if self.prior and self.kind != "tree" else None
         prior_raw = prior.unscreened(table) if prior else np.zeros(len(y))
-        design, columns, learn = self.design_.to_numpy(), list(self.design_), LEARNERS[self.kind]
+        design, columns, learn = self.design_.to_numpy(), list(self.design_.columns), LEARNERS[self.kind]
 
         held_out = np.empty(len(y))
         for train, test in folds(table, y, self.inner_folds):
@@ -83,7 +83,7 @@ class Grader(RegressorMixin, BaseEstimator):
         screened = set(SIGNALS) <= set(table)
         self.predictor_ = Predictor(
             self.kind,
-            self.design_.median().to_dict(),
+            dict(zip(columns, np.median(design, axis=0).tolist(), strict=True)),
             learn(design, y, prior_raw, columns).mapped(float(stretch), float(shift)),
             Calibration.fit(self.held_out_, y, self.scale_),
             Provenance.of(table),

@@ -97,7 +97,7 @@ def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None)
     marks = pd.Series(read_marks(essays, column, scale)[0], [essay.prompt for essay in essays]).dropna()
     if scale is None:
         _require_one_scale(column, marks)
-    return marks.to_numpy()
+    return marks.to_numpy(dtype=np.float64)
 
 
 def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:

@@ -110,7 +110,7 @@ class Model:
             files |= own_files
         miner_files = sorted(self.miner.folder.glob("[!.]*")) if with_miner else []
         files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files if path.is_file()}
-        about = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
+        whole = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
         return manifest.seal(
-            about | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files
+            whole | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files
         ), files

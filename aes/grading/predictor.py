@@ -152,15 +152,20 @@ class Predictor:
             )
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
         known = known_values(table.assign(**scores), list(self.typical))
-        return pd.DataFrame(np.where(np.isnan(known), list(self.typical.values()), known), *known.axes)
+        filled = np.where(np.isnan(known), list(self.typical.values()), known)
+        return pd.DataFrame(filled, known.index, known.columns)
 
 
 def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """These columns of scorable essays, with NaN for what an essay without a prompt cannot show."""
+    """These columns of scorable essays, with NaN for what cannot be known without a prompt or the miner."""
     if "status" in table and (table["status"] != "ok").any():
         raise AesError('Some essays could not be analysed. Grade only table[table.status == "ok"].')
     values = table[columns].to_numpy(dtype=float, copy=True)
     if "prompt_given" in table:
         about_prompt = [CATALOGUE[name].group == "prompt" for name in columns]
         values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
+    if "component_confidence" in table:
+        # Given labels are all certain, as no mined ones are. That is no merit of the essay's.
+        about_certainty = [name.endswith("_confidence") or name == "clear_claims" for name in columns]
+        values[np.ix_(table["component_confidence"].to_numpy() == 1, about_certainty)] = np.nan
     return pd.DataFrame(values, table.index, columns)

@@ -1,6 +1,7 @@
 """When a new grader may build on the built-in one."""
 
 import logging
+import os
 from collections.abc import Iterable
 
 import pandas as pd
@@ -45,4 +46,4 @@ def builtin_prior(
 def chosen_miner(miner: MinerChoice, language: str) -> Miner:
     if miner is None:
         return Miner.builtin(language)
-    return miner if isinstance(miner, Miner) else Miner.load(miner)
+    return miner if isinstance(miner, Miner) else Miner.load(os.fspath(miner))

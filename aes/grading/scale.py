@@ -111,7 +111,7 @@ class Scale:
     def levels(self) -> NDArray[np.float64]:
         """Every number on the scale, lowest first."""
         count = round((self.maximum - self.minimum) / self.step) + 1
-        return np.round(self.minimum + self.step * np.arange(count), 9)
+        return np.round(self.minimum + self.step * np.arange(count, dtype=np.float64), 9)
 
     def parse(self, mark: object) -> float | None:
         """The number of a mark; None if the cell says that there is none; an error if it is off the scale."""
