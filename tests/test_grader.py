@@ -65,6 +65,12 @@ def test_ranges_hold_the_grade_and_four_marks_in_five(fitted, unseen):
     assert 0.75 < ((low <= people) & (people <= high)).mean() < 0.87
 
 
+def test_the_most_doubtful_essays_are_most_often_wrong(prior, unseen):
+    table, people = unseen
+    doubt, wrong = prior.doubt(prior.predict_raw(table)), prior.predict(table) != people
+    assert wrong[doubt > np.quantile(doubt, 0.75)].mean() > wrong[doubt < np.median(doubt)].mean() + 0.03
+
+
 def test_contributions_add_up_and_credit_the_features_that_matter(fitted, unseen):
     table = unseen[0][:200]
     parts = fitted.explain(table)

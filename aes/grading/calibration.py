@@ -62,9 +62,9 @@ class Calibration:
         return np.stack([np.minimum(levels[low], grade), np.maximum(levels[high], grade)], axis=-1)
 
     def doubt(self, raw: ArrayLike) -> Floats:
-        """The expected squared distance from the grade given to a person's mark."""
-        expected = self._expected(raw).clip(self.scale.minimum, self.scale.maximum)
-        return (self.grade(raw) - expected) ** 2 + self.error**2
+        """The squared error to expect: the grader's usual one, plus that of rounding this raw score."""
+        within_scale = np.clip(np.asarray(raw, dtype=float), self.scale.minimum, self.scale.maximum)
+        return self.error**2 + (self.grade(raw) - within_scale) ** 2
 
     def _expected(self, raw: ArrayLike) -> Floats:
         return self.mean + self.correlation * (np.asarray(raw, dtype=float) - self.mean)

@@ -125,7 +125,7 @@ def _main_language(languages: pd.Series) -> str | None:
     if counts.iloc[1:].sum() > _STRAY_LANGUAGE_SHARE * len(languages):
         found = " and ".join(f"{n:,} in {get_language(str(code)).name}" for code, n in counts.items())
         raise AesError(
-            f"A grader reads one language, and of these essays {found}. Give one language's folder, or pick "
-            "its rows with --where."
+            f"A grader reads one language, and the marked essays are {found}. Train on each language apart: "
+            "give it its own folder or marks sheet, or pick a table's rows with --where."
         )
     return str(counts.index[0]) if len(counts) else None
