@@ -18,6 +18,8 @@ _BYTES_FOR_A_WORKER = 600_000_000
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 ) | {"TOKENIZERS_PARALLELISM": "false"}
+_ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+"""Bytes. Loading a second language's miner is no leak, though loky's default would take it for one."""
 _MOST_CRASHES_IN_A_ROW = 3
 
 
@@ -75,7 +77,9 @@ class Workers:
 
 def _start(size: int) -> ProcessPoolExecutor:
     """Its processes start with the first job. Unlike multiprocessing's, they never import `__main__`."""
-    return ProcessPoolExecutor(size, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
+    return ProcessPoolExecutor(
+        size, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _ROOM_TO_GROW
+    )
 
 
 def _follow(parent: int) -> None:
