@@ -1,8 +1,11 @@
 import os
+import re
 import shutil
 import stat
 import zlib
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +16,7 @@ from aes.cache import Cache
 from aes.cli import main
 from aes.mining.miner import Miner
 from aes.pipeline import plan, steps
+from aes.pipeline.fingerprint import source_files
 
 SHELF = "cached-features"
 
@@ -76,6 +80,16 @@ def test_new_feature_code_recomputes_features_but_not_arguments(example_essays, 
     monkeypatch.setattr(Miner, "mine", refuse)
     ((_, analysis),) = aes.analyse(example_essays[:1])
     assert analysis.features == {"words": -1.0}
+
+
+def test_the_fingerprint_covers_all_the_code_that_features_are_computed_by():
+    files = source_files()
+    code = "".join(
+        path.read_text("utf-8") for path in files if path.suffix == ".py" and path.stem != "__init__"
+    )
+    imported = set(re.findall(r"from (aes\.[\w.]+) import", code))
+    outside = {name for name in imported if Path(find_spec(name).origin) not in files}
+    assert outside == {"aes.cache", "aes.errors", "aes.essay", "aes.mining.mined", "aes.mining.miner"}
 
 
 def test_another_miner_mines_again(example_essays, example_table, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aes.analysis import Analysis
 from aes.errors import AesError
-from aes.pipeline.plan import code_fingerprint
+from aes.pipeline.fingerprint import code_fingerprint
 from aes.pipeline.steps import Job
 
 try:

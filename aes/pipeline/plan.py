@@ -1,14 +1,8 @@
 """What can be settled about an essay without analysing it: a refusal, or its place in the cache."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 
-import aes
-import aes.features
 from aes.analysis import Analysis
 from aes.cache import Cache, key_of
 from aes.errors import AesError
@@ -16,12 +10,9 @@ from aes.essay import Essay
 from aes.features.catalogue import GROUPS, names
 from aes.languages import LANGUAGES, detect_language
 from aes.mining.miner import Miner
+from aes.pipeline.fingerprint import code_fingerprint
 from aes.pipeline.steps import BLANK, Job, Recipe
 from aes.reading.limits import check_length
-
-_SOURCES = "analysis.py argument.py document.py paragraphs.py scheme.py pipeline/steps.py languages screening"
-_LIBRARIES = ("jieba", "opencc", "wordfreq")
-"""Their word lists decide features."""
 
 
 @dataclass(frozen=True)
@@ -76,19 +67,6 @@ def recall(job: Job, store: Cache) -> Analysis | None:
 def remember(job: Job, analysis: Analysis, store: Cache) -> None:
     if analysis.status != "failed":
         store.put("cached-features", _key(job, job.recipe.groups), analysis.to_record())
-
-
-@cache
-def code_fingerprint() -> str:
-    """A hash of the code and word lists that an analysis depends on, so that a stale one is never served."""
-    roots = [Path(aes.__file__).parent / name for name in _SOURCES.split()]
-    digest = hashlib.sha256()
-    for root in (*roots, Path(aes.features.__file__).parent):
-        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            # The content scores are fitted with a grader, and are not cached.
-            if path.is_file() and path.suffix != ".pyc" and not path.name.startswith("content"):
-                digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
-    return key_of(aes.__version__, digest.hexdigest(), [version(library) for library in _LIBRARIES])
 
 
 def _key(job: Job, groups: tuple[str, ...] | None) -> str:

@@ -89,7 +89,7 @@ class Job:
             argument=argument,
             set_aside=screened.set_aside,
             features=extract(kept, argument, essay.text, task=task, flow=flow, embed=embed, groups=groups),
-            signals=measure(screened, task=task, flow=flow, embed=embed),
+            signals=measure(screened, task=task, flow=flow),
             topic=topic_sketch(kept),
             signature=signature(kept),
         )
