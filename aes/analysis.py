@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
-from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -32,10 +31,10 @@ class Analysis:
     features: Mapping[str, float] = field(default_factory=dict)
     signals: Mapping[str, float] = field(default_factory=dict)
     """What the flags are raised on."""
-    ngrams: NDArray[np.uint32] = field(default_factory=partial(np.empty, 0, np.uint32))
-    vector: NDArray[np.float32] = field(default_factory=partial(np.empty, 0, np.float32))
+    ngrams: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    vector: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
     """This and `ngrams` are what the `content` group is computed from, and empty without that group."""
-    topic: NDArray[np.float16] = field(default_factory=partial(np.empty, 0, np.float16))
+    topic: NDArray[np.float16] = field(default_factory=lambda: np.empty(0, np.float16))
     signature: bytes = b""
     """For finding near-copies."""
 
@@ -53,7 +52,7 @@ class Analysis:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        rebuilt = {
+        rebuilt: dict[str, Any] = {
             "argument": Argument.from_json(record["argument"]),
             "set_aside": tuple(SetAside(*span) for span in record["set_aside"]),
             "signature": bytes.fromhex(record["signature"]),

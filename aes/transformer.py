@@ -60,4 +60,4 @@ def _as_essays(essays: Iterable[Essay | str] | pd.DataFrame) -> list[Essay]:
 
 def _essay(position: int, cells: dict[Any, Any]) -> Essay:
     given: dict[str, Any] = {name: str(cell) for name, cell in cells.items() if not pd.isna(cell)}
-    return Essay(**{"id": str(position), "text": ""} | given)
+    return Essay(given.pop("id", str(position)), given.pop("text", ""), **given)

@@ -42,5 +42,5 @@ def mine(
 def _planner(miner: MinerChoice, groups: tuple[str, ...] | None) -> Planner:
     if miner is None:
         return cache(lambda language: Plan(Miner.builtin(language), groups))
-    plan = Plan(miner if isinstance(miner, Miner) else Miner.load(miner), groups)
+    plan = Plan(miner if isinstance(miner, Miner) else Miner.load(os.fspath(miner)), groups)
     return lambda language: plan

@@ -16,6 +16,7 @@ except ImportError as error:
     raise AesError("--cluster needs Dask. Install it with: pip install 'argument-aes[cluster]'") from error
 
 _SECONDS_TO_WAIT_FOR_A_WORKER = 60
+_JOBS_BETWEEN_COUNTS = 500
 
 
 class Cluster:
@@ -33,12 +34,15 @@ class Cluster:
         except TimeoutError as error:
             self.close()
             raise AesError(f"The cluster has no workers. Start some with: dask worker {address}") from error
-        self.size = sum(self._client.nthreads().values())
+        self.size = self._jobs = 0
         self._sent: set[str] = set()
 
     def submit(self, job: Job) -> Callable[[], Analysis]:
         if job.recipe.fingerprint not in self._sent:
             self._send(job)
+        if self._jobs % _JOBS_BETWEEN_COUNTS == 0:  # Workers come and go.
+            self.size = sum(self._client.nthreads().values())
+        self._jobs += 1
         future = self._client.submit(_run, replace(job, cache=None), code_fingerprint(), pure=False)
         return lambda: self._result(job, future)
 

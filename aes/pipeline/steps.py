@@ -103,7 +103,7 @@ class Job:
         read = [(s.start, s.paragraph, s.text, text[s.start : s.end]) for s in document.sentences]
         key = key_of(__version__, self.recipe.fingerprint, self.recipe.device, document.language, read)
         if self.cache and (record := self.cache.get("cached-arguments", key)):
-            return Mined(**record | {"argument": Argument.from_json(record["argument"])})
+            return replace(Mined(**record), argument=Argument.from_json(record["argument"]))
         mined = self._miner.mine(document, text)
         if self.cache:
             self.cache.put("cached-arguments", key, vars(mined) | {"argument": mined.argument.to_json()})

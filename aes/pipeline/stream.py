@@ -102,7 +102,7 @@ class _Queue:
         self._places.append(_Place(essay, work))
         if isinstance(work, Analysis):
             return
-        if work.recipe.language not in self._fetched:
+        if work.needs_miner and not self._cluster and work.recipe.language not in self._fetched:
             # Once, here, and not by every worker at the same time.
             self._planner(work.recipe.language).miner.fetch()
             self._fetched.add(work.recipe.language)
