@@ -6,7 +6,7 @@ from aes.arithmetic import mean, ratio, spread
 from aes.features.subject import Subject
 
 _KEYWORDS = 3
-_FULL_PARAGRAPH = 45
+_FULL_PARAGRAPH, _SHORT = 45, 14
 """In words."""
 _OPENING = 30
 """In characters."""
@@ -22,6 +22,7 @@ def _paragraphing(essay: Subject) -> dict[str, float]:
     return {
         "full_paragraphs": sum(size >= _FULL_PARAGRAPH for size in sizes),
         "one_sentence_paragraph_share": mean(len(paragraph) == 1 for paragraph in essay.paragraphs),
+        "first_paragraph_words": sizes[0],
         "first_paragraph_share": ratio(sizes[0], total),
         "last_paragraph_share": ratio(sizes[-1], total),
         "longest_paragraph_share": ratio(max(sizes), total),
@@ -45,9 +46,20 @@ def _signposts(essay: Subject) -> dict[str, float]:
         "signposted_paragraphs": sum(signposted[n] for n in firsts),
         "has_closing_signal": any(lexicon.closing.match(sentence) for sentence in last_third),
         "parallel_openings": sum(echo >= 0.3 for echo in echoes),
+        "twin_openings": sum(
+            any(_are_twins(essay, n, other) for other in firsts[max(place - 2, 1) : place + 5] if other != n)
+            for place, n in enumerate(firsts[1:-1])
+        ),
         "opening_likeness": mean(echoes),
         "topic_sentence_length": mean(essay.sizes[n] for n in firsts[1:-1]),
     }
+
+
+def _are_twins(essay: Subject, one: int, other: int) -> bool:
+    """Whether two sentences are cut to one pattern, as the sub-theses of a Chinese essay often are."""
+    first, second = essay.units[one], essay.units[other]
+    same_length = abs(len(first) - len(second)) <= len(first) / 4
+    return same_length and _overlap(set(first[:_SHORT]), set(second[:_SHORT])) >= 0.35
 
 
 def _threads(essay: Subject) -> dict[str, float]:
@@ -69,6 +81,9 @@ def _threads(essay: Subject) -> dict[str, float]:
         "keyword_sentence_share": mean(on_topic),
         "keyword_paragraph_share": mean(any(on_topic[n] for n in numbers) for numbers in essay.paragraphs),
         "keyword_opening_share": mean(on_topic[numbers[0]] for numbers in essay.paragraphs),
+        "crisp_topic_sentences": sum(
+            on_topic[first] and essay.sizes[first] <= _SHORT for first, *_ in essay.paragraphs[1:-1]
+        ),
         "keywords_at_start": mean(on_topic[n] for n in start),
         "keywords_at_end": mean(on_topic[n] for n in end),
     }

@@ -40,6 +40,7 @@ class ChineseLexicon(Lexicon):
         "informal_words": _phrases("[啊呀吧嘛啦哦呗咱] 东西 觉得 什么的 好多 挺好"),
         "comparisons": _phrases("犹如 如同 宛如 好比 仿佛 好像 就像 好似 恰似 般"),
         "classical_words": re.compile("[之乎矣焉哉亦乃皆吾岂兮曰莫]"),
+        "source_mentions": _phrases("说过 曾说 曾言 有云 古人云 俗话说 常言道 所谓 写道 据统计 据报道"),
         "works_named": re.compile("《"),
     }
     signpost = _phrases(
@@ -53,7 +54,8 @@ class ChineseLexicon(Lexicon):
     references = re.compile("参考(?:文献|资料|书目)(?:：|$)")
     task_words = """作文 题目 题 话题 命题 材料 文章 议论文 写作 写 一篇 阅读下面 要求 根据 考试 期中
     期末 月考 模拟 高考 中考 练习 作业 单元 年级 高一 高二 高三 语文 试卷 任务 第一 第二 第三 无题 谈
-    论 浅谈 小议 有感 请 字 少于"""
+    论 浅谈 小议 有感 请 字 少于
+    卷 甲 乙 班 一次"""
 
     def split(self, sentence: str) -> list[str]:
         # Guessing unlisted words would take half as long again and turn slips into words.

@@ -10,7 +10,7 @@ from aes.languages.english import English
 _MASK = re.compile(r"@[A-Z]+\d*|[A-Za-z]+(?:_[A-Za-z]+)+")
 _PIECE = re.compile(rf"{_MASK.pattern}|{English.token.pattern}")
 _AFFIX = re.compile(r"^(?:non|un|re|pre|anti|multi|cyber)(?=.{4})|(?:'s|less)$")
-_ENDING = re.compile(r"(?<=...)(?:'s|ies|ied|ing|ers?|e?s|ed|ly|e|y)$")
+_ENDING = re.compile(r"(?<=...)(?:'s|ies|ied|ly|(?:[ey]|(?<=([bdgmnpt]))\1)?(?:ing|ers?|ed|es|(?<!s)s)?)$")
 _STEM_LETTERS = 6
 _PARTS = {"NN": "noun", "VB": "verb", "JJ": "adjective", "RB": "adverb"}
 
@@ -77,6 +77,9 @@ class EnglishLexicon(Lexicon):
         ),
         "abstract_nouns": re.compile(r"(?<=[a-z]{3})(?:[st]ion|ment|ness|ity|ities|[ae]nce|ism|ship)s?\b"),
         "comparisons": _phrases("like an?, as if, as though, just as, compared (?:to|with), unlike, imagine"),
+        "source_mentions": _phrases(
+            "according to, the (?:author|article|text|passage), paragraph, source \\d, states, study, studies"
+        ),
         "grammar_slips": re.compile(_any_of(_GRAMMAR_SLIPS)),
         "missing_apostrophes": _phrases(
             "(?:[Dd]o|does|did|is|are|was|were|have|has|ca|wo|would|could|should)nt, im, ive, thats, theres,"

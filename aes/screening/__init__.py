@@ -8,7 +8,8 @@ from aes.screening.near_copies import near_copies, signature
 from aes.screening.profile import TrainingProfile
 from aes.screening.reviewing import review
 from aes.screening.setting_aside import Screened, SetAside, screen
-from aes.screening.signals import SIGNALS, measure, topic_sketch
+from aes.screening.signals import SIGNALS, measure
+from aes.screening.topics import topic_sketch
 
 __all__ = [
     "FLAGS",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,16 +17,15 @@ if TYPE_CHECKING:
 
 _FEWEST_ON_A_TOPIC = 8
 _MOST_TOPICS = 100
-_LEAST_COHERENT_TOPIC = 0.2
+_LEAST_COHERENT_TOPIC = 0.35
 """Essays whose median closeness to the others is below this do not share a topic."""
-_OFF_TOPIC = 0.42
-"""Of that median."""
 
 
 @dataclass(frozen=True)
 class Topic:
     centre: list[float]
-    least_closeness: float
+    usual_closeness: float
+    """The median over its training essays, each left out of the centre in turn."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class TrainingProfile:
     lowest_mark: float
     mark_spread: float
     ranges: dict[str, list[float]]
-    """The 1st and 99th percentiles of the signals that describe style."""
+    """The 1st and 99th percentiles of the signals that describe style, and of the order."""
     topics: dict[str, Topic]
     """By `topic_key` of the prompt."""
     any_topic: bool
@@ -44,7 +43,9 @@ class TrainingProfile:
     def fit(cls, table: pd.DataFrame, marks: ArrayLike, any_topic: bool = False) -> Self:
         """From a feature table and its marks as numbers."""
         numbers = np.asarray(marks, dtype=float)
-        ranges = {name: np.percentile(table[name], [1, 99]).tolist() for name in STYLE_SIGNALS}
+        ranges = {
+            name: np.percentile(table[name], [1, 99]).tolist() for name in (*STYLE_SIGNALS, "signal_order")
+        }
         keys = table["prompt"].map(topic_key)
         topics = {}
         for key, count in keys.value_counts().head(_MOST_TOPICS).items():
@@ -54,6 +55,12 @@ class TrainingProfile:
         return cls(
             float(numbers.min()), float(numbers.std()), ranges, topics, bool(any_topic or covered < 0.9)
         )
+
+    def with_names(self, prompts: Mapping[str, str]) -> Self:
+        """Know prompts by their short names as well. `prompts` gives each name's wording."""
+        keys = {topic_key(name): topic_key(wording) for name, wording in prompts.items()}
+        named = {name: self.topics[key] for name, key in keys.items() if key in self.topics}
+        return replace(self, topics=self.topics | named)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -79,4 +86,4 @@ def _topic(members: NDArray[np.float64]) -> Topic | None:
     usual = float(np.median(closeness))
     if usual < _LEAST_COHERENT_TOPIC:
         return None
-    return Topic((total / np.linalg.norm(total)).round(3).tolist(), _OFF_TOPIC * usual)
+    return Topic((total / np.linalg.norm(total)).round(3).tolist(), usual)

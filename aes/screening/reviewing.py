@@ -7,29 +7,50 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from aes.screening.flags import SET_ASIDE_REASONS
 from aes.screening.profile import TrainingProfile, sketches, topic_key
+from aes.screening.signals import STYLE_SIGNALS
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Floats = NDArray[np.float64]
+
+_NOTABLE_WORDS = {"repeated": 8, "copied": 25, "foreign": 8, "garbled": 8}
 _FEWEST_WORDS = 50
-_NOTABLE_WORDS = 8
+_SHORT = 0.6
+"""Of the shortest training essays."""
+_PADDING_COST = 0.15
+"""In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet."""
+_DISORDER_COST = 1.0
+_ORDER_DOUBTED, _ORDER_FLAGGED, _ORDER_LOST = -1.5, -2.5, -5.5
+"""The cost grows from the first of these to the last."""
+_FAR, _FAR_AMONG_SEVERAL, _RIVAL_LEAD = 0.38, 0.3, 0.35
+"""Closeness to a known topic, as a share of its training essays' usual closeness."""
 
 
 def review(
     table: pd.DataFrame, raw: ArrayLike, profile: TrainingProfile
-) -> tuple[NDArray[np.float64], list[tuple[str, ...]]]:
+) -> tuple[Floats, list[tuple[str, ...]]]:
     """The final raw score and the flags of each row of a feature table. Rows do not affect each other."""
-    words = table["signal_words"].to_numpy(float)
-    scores = np.asarray(raw, dtype=float)
+    words, padding, order = (
+        table[f"signal_{name}"].to_numpy(float) for name in ("words", "foreign", "order")
+    )
+    # Some kinds of writing, and some miners, show less order than ours.
+    order = order + max(_ORDER_FLAGGED - profile.ranges["signal_order"][0], 0)
+    disorder = np.interp(order, [_ORDER_LOST, _ORDER_DOUBTED], [1, 0])
+    padded = np.minimum(2 * padding / np.maximum(words, 1), 1)
+    scores = np.asarray(raw, float) - profile.mark_spread * (
+        _DISORDER_COST * disorder + _PADDING_COST * padded
+    )
 
     # A grader has learned nothing about essays far shorter than its own, and trees would treat them alike.
-    enough = max(0.6 * profile.ranges["signal_words"][0], 1)
-    above_lowest = np.maximum(scores - profile.lowest_mark, 0)
-    scores = scores - above_lowest * np.clip(2 - 2 * words / enough, 0, 1)
+    enough = max(_SHORT * profile.ranges["signal_words"][0], 1)
+    scores -= np.maximum(scores - profile.lowest_mark, 0) * np.interp(words, [enough / 2, enough], [1, 0])
 
-    raised = {reason: table[f"signal_{reason}"].to_numpy() >= _NOTABLE_WORDS for reason in SET_ASIDE_REASONS}
+    raised = {
+        reason: table[f"signal_{reason}"].to_numpy() >= least for reason, least in _NOTABLE_WORDS.items()
+    }
+    raised["disordered"] = order < _ORDER_FLAGGED
     raised["off_topic"] = _off_topic(table, profile)
     raised["too_short"] = words < max(enough, _FEWEST_WORDS)
     raised["unusual"] = _unusual(table, profile)
@@ -37,24 +58,23 @@ def review(
 
 
 def _off_topic(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool_]:
-    centres = {key: np.array(topic.centre) for key, topic in profile.topics.items()}
-
-    def judge(prompt: str, sketch: NDArray[np.float64], relevance: float) -> bool:
-        key = topic_key(prompt)
-        if key in centres and (prompt or not profile.any_topic):
-            expected = [key]
-        elif prompt or profile.any_topic:
-            return relevance < 0
-        else:
-            expected = list(centres)
-        return all(sketch @ centres[key] < profile.topics[key].least_closeness for key in expected)
-
-    rows = zip(table["prompt"], sketches(table), table["signal_relevance"], strict=True)
-    return np.array([judge(*row) for row in rows], dtype=bool)
+    """By the training essays on the same prompt where there were some, and else by the prompt's wording."""
+    off = table["signal_relevance"].to_numpy(float) < 1
+    if not profile.topics or table.empty:
+        return off
+    centres = np.array([np.divide(topic.centre, topic.usual_closeness) for topic in profile.topics.values()])
+    columns = {key: column for column, key in enumerate(profile.topics)}
+    for row, (prompt, closeness) in enumerate(zip(table["prompt"], sketches(table) @ centres.T, strict=True)):
+        if not prompt:
+            off[row] = off[row] if profile.any_topic else closeness.max() < _FAR
+        elif (column := columns.get(topic_key(prompt))) is not None:
+            far = _FAR_AMONG_SEVERAL if len(columns) > 1 else _FAR
+            off[row] = closeness[column] < max(far, closeness.max() - _RIVAL_LEAD)
+    return off
 
 
 def _unusual(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool_]:
     """Beyond the training essays' range by as much again, in any measure of style."""
-    low, high = np.array(list(profile.ranges.values())).T
-    values = table[list(profile.ranges)].to_numpy(float)
+    low, high = np.array([profile.ranges[name] for name in STYLE_SIGNALS]).T
+    values = table[list(STYLE_SIGNALS)].to_numpy(float)
     return np.asarray(((values < 2 * low - high) | (values > 2 * high - low)).any(axis=1))

@@ -1,17 +1,14 @@
 """What `review` needs to know of an essay, whichever features its grader uses."""
 
-import math
-from zlib import crc32
-
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from aes.arithmetic import mean, ratio
-from aes.document import Document
-from aes.features.subject import Embed, Vector
 from aes.languages.lexicons import Passage
 from aes.screening.flags import SET_ASIDE_REASONS
+from aes.screening.order import order_log_odds
 from aes.screening.setting_aside import Screened
+from aes.screening.topics import relevance
 
 STYLE_SIGNALS = ("signal_words", "signal_sentence_length", "signal_rarity", "signal_syntax")
 SIGNALS = (
@@ -20,12 +17,14 @@ SIGNALS = (
     "signal_order",
     "signal_relevance",
 )
-_SKETCH_SIZE = 512
+_FEWEST_SENTENCES_TO_ORDER = 4
+_FLOW_WEIGHT = 0.6
+_SUREST_FLOW = 0.95
+"""A miner is far too sure of its flow on essays like those it was trained on, so its say is capped."""
 
 
-def measure(
-    screened: Screened, *, embed: Embed, task: str = "", flow: Vector | None = None
-) -> dict[str, float]:
+def measure(screened: Screened, *, task: str = "", flow: ArrayLike | None = None) -> dict[str, float]:
+    """The signals by name. `task` is the prompt or title, and `flow` comes from the miner."""
     essay = Passage.of(screened.document)
     values = (
         len(essay.all_words),
@@ -33,17 +32,17 @@ def measure(
         mean(7 - word.zipf for word in essay.content_words),
         mean(fit for fits in essay.fits for fit in fits),
         *(screened.words_set_aside[reason] for reason in SET_ASIDE_REASONS),
-        1 if flow is None else mean(flow),
-        1,
+        _order(essay, flow),
+        relevance(essay, Passage.of_task(task, screened.document.language)),
     )
     return dict(zip(SIGNALS, map(float, values), strict=True))
 
 
-def topic_sketch(document: Document) -> NDArray[np.float16]:
-    """The essay's weighted content words, hashed into a unit vector. It does not depend on the miner."""
-    essay = Passage.of(document)
-    sketch = np.zeros(_SKETCH_SIZE)
-    for stem, count in essay.stem_counts.items():
-        half, place = divmod(crc32(stem.encode()) % (2 * _SKETCH_SIZE), _SKETCH_SIZE)
-        sketch[place] += (2 * half - 1) * math.sqrt(count) * math.log1p(count) * essay.rarity[stem]
-    return (sketch / max(float(np.linalg.norm(sketch)), 1e-9)).astype(np.float16)
+def _order(essay: Passage, flow: ArrayLike | None) -> float:
+    """Roughly the log odds that the sentences stand as they were written."""
+    if len(essay.sentences) < _FEWEST_SENTENCES_TO_ORDER:
+        return 0.0
+    follows = np.clip(
+        np.mean(_SUREST_FLOW if flow is None else np.asarray(flow)), 1 - _SUREST_FLOW, _SUREST_FLOW
+    )
+    return order_log_odds(essay) + _FLOW_WEIGHT * float(np.log(follows / (1 - follows)))

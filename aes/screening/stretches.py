@@ -1,19 +1,15 @@
 """Measure how each stretch of sentences differs from the rest of the essay."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aes.languages.lexicons import Passage
+from aes.screening.recurrence import recurrence
 
 Array = NDArray[np.float64]
 
-_MOST_BLOCKS = 48
-"""The sentences of a longer essay are taken in blocks, which keeps the time in step with the length."""
 _SMALLEST, _LARGEST = 0.07, 0.5
 """A stretch's share of the essay's words."""
 _FEWEST_WORDS = 25
@@ -29,7 +25,7 @@ class Stretches(NamedTuple):
 
 
 def measure_stretches(essay: Passage) -> Stretches:
-    edges = _block_edges(essay)
+    edges, views = recurrence(essay)
     before = _running(np.array(essay.sizes, dtype=float))[edges]
     total = before[-1]
     size = before[None, :] - before[:, None]
@@ -39,25 +35,9 @@ def measure_stretches(essay: Passage) -> Stretches:
     share = size[first, last] / total
     columns = [share, np.log(share), np.full_like(share, np.log(total)), np.log(last - first)]
     columns += _layout(essay, edges[first], edges[last])
-
-    stems = [[word.stem for word in words if word.stem] for words in essay.words]
-    letters = [[piece for stem in sentence for piece in essay.lexicon.pieces(stem)] for sentence in stems]
-    style = [[token.kind for token in tokens if not token.stem] for tokens in essay.tokens]
-    for terms, weight in ((stems, essay.rarity.get), (letters, None), (style, None)):
-        counts, vocabulary = _count(terms, edges)
-        weights = np.array([weight(term) for term in vocabulary]) if weight else np.ones(len(vocabulary))
+    for counts, weights in views.values():
         columns += _separation(counts, weights, first, last, share)
     return Stretches(edges[first], edges[last], np.stack(columns, axis=1).astype(np.float32))
-
-
-def _block_edges(essay: Passage) -> NDArray[np.intp]:
-    count = len(essay.sentences)
-    if count <= _MOST_BLOCKS:
-        return np.arange(count + 1)
-    edges = np.linspace(0, count, _MOST_BLOCKS + 1).round().astype(np.intp)
-    for paragraph in essay.paragraphs[1:]:
-        edges[1 + np.abs(edges[1:-1] - paragraph[0]).argmin()] = paragraph[0]
-    return np.unique(edges)
 
 
 def _running(values: Array) -> Array:
@@ -78,23 +58,6 @@ def _layout(essay: Passage, starts: NDArray[np.intp], ends: NDArray[np.intp]) ->
         np.full(len(starts), float(len(essay.paragraphs) == 1)),
         np.minimum(closing[starts] - closing[np.maximum(starts - 4, 0)], 1),
     ]
-
-
-def _count(terms: Sequence[list[str]], edges: NDArray[np.intp]) -> tuple[Array, list[str]]:
-    """For each block, how many of its sentences hold each term. Only terms that recur can tell anything."""
-    distinct = [dict.fromkeys(sentence) for sentence in terms]
-    uses = Counter(chain.from_iterable(map(iter, distinct)))
-    vocabulary = {term: n for n, (term, count) in enumerate(uses.most_common(300)) if count > 1}
-    blocks = np.repeat(np.arange(len(edges) - 1), np.diff(edges)).tolist()
-    cells = [
-        block * len(vocabulary) + vocabulary[term]
-        for block, sentence in zip(blocks, distinct, strict=True)
-        for term in sentence
-        if term in vocabulary
-    ]
-    shape = (len(edges) - 1, len(vocabulary))
-    counts = np.bincount(np.array(cells, dtype=np.intp), minlength=shape[0] * shape[1]).reshape(shape)
-    return counts.astype(float), list(vocabulary)
 
 
 def _separation(
