@@ -1,0 +1,26 @@
+"""What runs the network for one essay: ONNX Runtime by default, PyTorch on a GPU and in training."""
+
+from typing import NamedTuple, Protocol
+
+from aes.mining.inputs import Floats, Inputs, Integers
+from aes.mining.links import Pairs
+
+
+class Tags(NamedTuple):
+    """The tagger's outputs, with a row for each unit."""
+
+    kinds: Floats
+    steps: Floats
+    flow: Floats
+    thesis: Floats
+    states: Floats
+    topics: Floats
+
+
+class Backend(Protocol):
+    def static(self, tokens: Integers) -> Floats:
+        """The base's static word vectors."""
+
+    def tag(self, inputs: Inputs) -> Tags: ...
+
+    def link(self, tags: Tags, pairs: Pairs) -> Floats: ...

@@ -1,0 +1,91 @@
+"""Judge a miner against essays with known arguments."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from aes.argument import Component
+from aes.errors import AesError
+from aes.essay import Essay
+from aes.mining.labelled import Labelled, one_language
+from aes.mining.metrics import NO_RELATION, Items, Tally, end_to_end_items, pair_items
+from aes.mining.mined import with_heading
+from aes.mining.miner import Miner
+from aes.mining.reading import Reading
+
+
+@dataclass(frozen=True)
+class MinerEvaluation:
+    summary: pd.DataFrame
+    """A row for each measure: precision, recall and F1 in percent, and F1's 95% interval."""
+    by_label: pd.DataFrame
+
+
+def evaluate_miner(
+    essays: Iterable[Essay], miner: Miner | str | Path | None = None, device: str = "cpu"
+) -> MinerEvaluation:
+    """By default the built-in miner of the essays' language is judged."""
+    references = one_language(essays)
+    miner = Miner.open(miner or "builtin", references[0].document.language, device)
+    known = miner.config.labels.components
+    if unknown := {c.type for essay in references for c in essay.argument.components} - set(known):
+        raise AesError(
+            f"The essays have the types {', '.join(sorted(unknown))}, and the miner gives only "
+            f"{', '.join(filter(None, known))}. `aes miner train` makes a miner for other labels."
+        )
+    progress = tqdm(references, "Mining", unit="essay", disable=None)
+    return compare((essay, miner.read(essay.document, essay.text)) for essay in progress)
+
+
+def compare(readings: Iterable[tuple[Labelled, Reading]]) -> MinerEvaluation:
+    items: dict[str, list[tuple[Items, Items]]] = defaultdict(list)
+    for essay, reading in readings:
+        for measure, pair in _items(essay, reading).items():
+            items[measure].append(pair)
+    # A corpus of components alone says nothing about relations.
+    related = any(reference for reference, _ in items["link"])
+    tallies = {
+        measure: Tally.of(pairs)
+        for measure, pairs in items.items()
+        if related or not measure.startswith(("link", "relation", "pair"))
+    }
+    summary = [
+        {"measure": measure + suffix, **average(tally)}
+        for measure, tally in tallies.items()
+        for suffix, average in (("", Tally.micro), ("_macro", Tally.macro))
+        if not (suffix and measure.startswith("link"))
+    ]
+    by_label = [{"measure": measure, **row} for measure, tally in tallies.items() for row in tally.by_label()]
+    return MinerEvaluation(pd.DataFrame(summary), pd.DataFrame(by_label))
+
+
+def _items(essay: Labelled, reading: Reading) -> dict[str, tuple[Items, Items]]:
+    reference, config = essay.argument, reading.config
+    predicted = with_heading(reading.argument(), essay.document, config.labels.filler)
+    unit = config.architecture.units
+    units = (
+        reference.sentences if unit == "sentence" and reference.sentences else reading.inputs.spans.tolist()
+    )
+    truth, guess = end_to_end_items(reference, units), end_to_end_items(predicted, units)
+    result = {measure.replace("unit", unit): (truth[measure], guess[measure]) for measure in truth}
+
+    typed = reading.classify([(component.start, component.end) for component in reference.components])
+    result["type_on_true_spans"] = _types(reference.components), _types(typed)
+    pairs = (
+        pair_items(reference),
+        pair_items(replace(reference, relations=reading.link(reference.components))),
+    )
+    related = [{item for item in side if item[-1] != NO_RELATION} for side in pairs]
+    linked = [{(source, target, "linked") for source, target, _ in side} for side in related]
+    result["pair_on_true_components"] = pairs
+    result["relation_on_true_components"] = related[0], related[1]
+    result["link_on_true_components"] = linked[0], linked[1]
+    return result
+
+
+def _types(components: Iterable[Component]) -> Items:
+    return {(number, component.type) for number, component in enumerate(components)}

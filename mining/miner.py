@@ -1,0 +1,106 @@
+"""A trained miner, ready to find arguments."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+import aes
+from aes.document import Document
+from aes.errors import AesError
+from aes.languages import get_language
+from aes.mining.backend import Backend
+from aes.mining.base_weights import find_base
+from aes.mining.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig, checksum
+from aes.mining.inputs import Cutter, Floats
+from aes.mining.mined import Mined
+from aes.mining.reading import Reading
+
+
+def require_torch(purpose: str) -> None:
+    if not all(map(find_spec, ("torch", "transformers", "peft", "onnx"))):
+        raise AesError(f"{purpose} needs PyTorch. Install aes with its `train` extra: pip install '.[train]'")
+
+
+def read(cutter: Cutter, backend: Backend, document: Document, text: str) -> Reading:
+    if not document.sentences:
+        raise AesError("The essay has no sentence to mine.")
+    inputs = cutter.assemble(cutter.cut(document, text))
+    sentences = tuple((sentence.start, sentence.end) for sentence in document.sentences)
+    return Reading(cutter.config, backend, sentences, inputs, backend.tag(inputs))
+
+
+class Miner:
+    """Opening one is cheap: the weights are loaded when the first essay comes."""
+
+    def __init__(self, folder: Path, config: MinerConfig, device: str = "cpu", threads: int = 1) -> None:
+        self.folder, self.config, self.device, self.threads = folder, config, device, threads
+        self.language = config.language
+        self.fingerprint = checksum(folder / DESCRIPTION)[:16]
+
+    @classmethod
+    def load(cls, folder: str | Path, device: str = "cpu", threads: int = 1) -> Self:
+        return cls(Path(folder), MinerConfig.load(Path(folder)), device, threads)
+
+    @classmethod
+    def builtin(cls, language: str, device: str = "cpu", threads: int = 1) -> Self:
+        folder = Path(aes.__file__).parent / "builtin" / get_language(language).code / "miner"
+        return cls.load(folder, device, threads)
+
+    @classmethod
+    def open(cls, miner: "Miner | str | Path", language: str, device: str = "cpu") -> "Miner":
+        """The miner that a user names for essays in `language`: itself, its folder or "builtin"."""
+        if not isinstance(miner, Miner):
+            miner = cls.builtin(language, device) if miner == "builtin" else cls.load(miner, device)
+        if miner.language != language:
+            raise AesError(
+                f"The miner {miner.folder} is for {miner.language!r}; the essays are in {language!r}."
+            )
+        return miner
+
+    def fetch(self) -> None:
+        """Download the base weights unless they are here. Call it before starting several workers."""
+        if GRAPHS in self.config.checksums:
+            find_base(self.config.architecture)
+
+    def read(self, document: Document, text: str) -> Reading:
+        return read(self.cutter, self.backend, document, text)
+
+    def mine(self, document: Document, text: str) -> Mined:
+        """Mine one essay, alone, so that its result cannot depend on others. `text` is the original."""
+        reading = self.read(document, text)
+        tags = reading.tags
+        vector = np.concatenate([tags.topics[:, 1].mean(axis=0), tags.states.mean(axis=0) / 16])
+        flow = (1 + np.tanh(tags.flow[reading.inputs.sentence_starts] / 2)) / 2
+        return Mined(reading.argument(), vector, flow)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Topic vectors of unit length: the mean of each text's static word vectors."""
+        means = np.array([self.backend.static(self.cutter.tokens(text)).mean(axis=0) for text in texts])
+        return means / np.linalg.norm(means, axis=-1, keepdims=True).clip(1e-9)
+
+    @cached_property
+    def cutter(self) -> Cutter:
+        with safe_open(self.folder / WEIGHTS, "numpy") as weights:
+            rows, rarity = weights.get_tensor("rows").astype(np.int64), weights.get_tensor("rarity")
+        return Cutter(self.config, Tokenizer.from_file(str(self.folder / TOKENIZER)), rows, rarity)
+
+    @cached_property
+    def backend(self) -> Backend:
+        if self.device == "cpu" and GRAPHS in self.config.checksums:
+            from aes.mining.onnx_backend import OnnxBackend
+
+            return OnnxBackend(self.folder, self.config, self.threads)
+        require_torch(f"The miner {self.folder}" if self.device == "cpu" else "Mining on a GPU")
+        import torch
+
+        from aes.mining.torch_backend import TorchBackend, choose_device, load_network
+
+        torch.set_num_threads(self.threads)
+        device = choose_device(self.device)
+        return TorchBackend(load_network(self.folder, self.config), device)

@@ -1,0 +1,259 @@
+"""The network, defined once: an encoder for tokens, a tagger for units, a linker for components."""
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers.pytorch_utils import Conv1D
+from transformers.utils import logging
+
+from aes.mining.config import Architecture, MinerConfig
+from aes.mining.echoes import TOKEN_ECHOES
+from aes.mining.inputs import LAYOUT_SIZE
+from aes.mining.links import GEOMETRY_SIZE, score_columns
+
+_LARGE_BASE = 2048
+"""From this hidden size on, a base's frozen weights keep the precision that they were published in."""
+_SIMILARITIES = 7
+
+
+def load_base(architecture: Architecture, lora_dropout: float = 0.0) -> PreTrainedModel:
+    """The base's lower layers, frozen, with LoRA adapters (of scale 1) on every linear map in them."""
+    logging.set_verbosity_error()  # it would list the upper layers as unused
+    logging.disable_progress_bar()
+    config = AutoConfig.from_pretrained(architecture.base, revision=architecture.revision)
+    config.use_cache = False
+    if architecture.layers and architecture.layers < config.num_hidden_layers:
+        config.num_hidden_layers = architecture.layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[: architecture.layers]
+    dtype = "auto" if config.hidden_size >= _LARGE_BASE else torch.float32
+    base = AutoModel.from_pretrained(
+        architecture.base, revision=architecture.revision, config=config, dtype=dtype
+    )
+    if getattr(base, "pooler", None) is not None:
+        base.pooler = None
+    base.requires_grad_(False)
+    if architecture.rank:
+        maps = {name: part for name, part in base.named_modules() if isinstance(part, nn.Linear | Conv1D)}
+        lora = LoraConfig(
+            r=architecture.rank,
+            lora_alpha=architecture.rank,
+            lora_dropout=lora_dropout,
+            target_modules=list(maps),
+            fan_in_fan_out=any(isinstance(part, Conv1D) for part in maps.values()),
+        )
+        inject_adapter_in_model(lora, base)
+        for parameter in base.parameters():
+            if parameter.requires_grad:
+                parameter.data = parameter.data.float()
+    return base
+
+
+class Encoder(nn.Module):
+    def __init__(self, architecture: Architecture, lora_dropout: float) -> None:
+        super().__init__()
+        self.base = load_base(architecture, lora_dropout)
+        hidden, width = self.base.config.hidden_size, architecture.width
+        static = self.base.get_input_embeddings().embedding_dim
+        self.contextual = nn.Linear(hidden, width)
+        self.lexical = nn.Conv1d(static, width // 2, 3, padding=1) if architecture.lexical else None
+        self.size = width + width // 2 * architecture.lexical
+
+    def forward(self, static: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """From windows of static word vectors: each token's learned features, and the base's last state."""
+        states = self.base(inputs_embeds=static, attention_mask=mask).last_hidden_state.float()
+        features = [self.contextual(_standardised(states))]
+        if self.lexical is not None:
+            words = _standardised(static.float())
+            words = words if mask is None else words * mask[..., None]
+            features.append(self.lexical(words.transpose(1, 2)).transpose(1, 2))
+        return torch.cat(features, dim=-1), states
+
+
+class Context(nn.Module):
+    """A bidirectional LSTM with a residual connection."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
+        self.norm = nn.LayerNorm(width)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, states: Tensor, lengths: Tensor | None) -> Tensor:
+        if lengths is None:
+            read = self.lstm(self.dropout(states))[0]
+        else:
+            packed = pack_padded_sequence(
+                self.dropout(states), lengths, batch_first=True, enforce_sorted=False
+            )
+            read = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
+        return self.norm(states + 2 * read)
+
+
+class Tagger(nn.Module):
+    def __init__(self, token_size: int, width: int, types: int, dropout: float) -> None:
+        super().__init__()
+        self.types = types
+        self.dropout = nn.Dropout(dropout)
+        self.echoes = nn.Linear(TOKEN_ECHOES, token_size)
+        self.words = nn.Sequential(self.dropout, nn.Linear(3 * token_size, width), nn.LayerNorm(width))
+        self.layout = nn.Linear(LAYOUT_SIZE + 2 * _SIMILARITIES, width)
+        self.first = Context(width, dropout)
+        self.thesis = nn.Linear(width, 1)
+        self.towards_thesis = nn.Linear(2 * width + 3, width)
+        self.second = Context(width, dropout)
+        self.heads = nn.Linear(width, types + types * (types + 1) + 1)
+
+    def forward(
+        self,
+        features: Tensor,
+        meanings: Tensor,
+        echoes: Tensor,
+        bounds: Tensor,
+        pooled: Tensor,
+        anchors: Tensor,
+        layout: Tensor,
+        lengths: Tensor | None = None,
+    ) -> tuple[Tensor, ...]:
+        """Returns the fields of `Tags`. The first three inputs have a row for every token of the batch.
+
+        A token's meaning is its static vector and the base's state. Their means over a unit are its two topic
+        vectors, whose similarities show repetition and changes of subject. All of it is linear in length.
+        """
+        present = (bounds[..., 1:] > bounds[..., :1]).float()
+        features = functional.gelu(features + self.echoes(echoes))
+        words = [
+            _mean(features, bounds),
+            _rows(features, pooled).amax(dim=2),
+            _rows(features, bounds[..., 0]),
+        ]
+        topics = _unit(_mean(meanings, bounds).reshape(bounds.shape[0], bounds.shape[1], 2, -1))
+        states = self.words(torch.cat(words, dim=-1))
+        states = states + self.layout(torch.cat([layout, _similarities(topics, anchors)], dim=-1))
+        states = self.first(states, lengths)
+
+        # Units compete to be the thesis, and each then sees how it relates to the likely winner.
+        thesis = self.thesis(self.dropout(states)) + (present - 1) * 1e4
+        chance = thesis.softmax(dim=1)
+        summary = (chance * states).sum(dim=1, keepdim=True)
+        closeness = (topics * (chance[..., None] * topics).sum(dim=1, keepdim=True)).sum(dim=-1)
+        towards = torch.cat([states * summary, summary.expand_as(states), chance, closeness], dim=-1)
+        states = self.second(states + self.towards_thesis(self.dropout(towards)), lengths)
+
+        scores = self.heads(self.dropout(states))
+        kinds, steps, flow = scores.split([self.types, self.types * (self.types + 1), 1], dim=-1)
+        steps = steps.reshape(steps.shape[0], steps.shape[1], self.types, self.types + 1)
+        # Starting a run of a type, or carrying one on, is likelier the more the unit looks like that type.
+        alike = torch.cat([kinds[:, :, None].expand(-1, -1, self.types, -1), kinds[..., None]], dim=-1)
+        return kinds, steps + alike, flow[..., 0], thesis[..., 0], states, topics
+
+
+class Linker(nn.Module):
+    def __init__(self, width: int, types: int, outputs: int, dropout: float) -> None:
+        super().__init__()
+        half = width // 2
+        self.dropout = nn.Dropout(dropout)
+        self.content = nn.Linear(3 * width, width)
+        self.kind = nn.Embedding(types, width)
+        self.context = Context(width, dropout)
+        self.source = nn.Linear(width, 2 * half)
+        self.target = nn.Linear(width, 2 * half)
+        self.geometry = nn.Linear(GEOMETRY_SIZE, half, bias=False)
+        self.similarity = nn.Linear(2, half)
+        self.output = nn.Sequential(
+            nn.GELU(), self.dropout, nn.Linear(half, half), nn.GELU(), nn.Linear(half, outputs)
+        )
+        nn.init.normal_(self.kind.weight, std=0.3)
+        nn.init.normal_(self.geometry.weight, std=0.3)
+
+    def forward(
+        self,
+        states: Tensor,
+        topics: Tensor,
+        bounds: Tensor,
+        kinds: Tensor,
+        candidates: Tensor,
+        geometry: Tensor,
+        lengths: Tensor | None = None,
+    ) -> Tensor:
+        """Scores for each component and candidate, in the columns that `links.score_columns` names."""
+        essay = torch.arange(bounds.shape[0], device=bounds.device)[:, None, None]
+        bounds = bounds + essay * states.shape[1]
+        states, topics = states.flatten(0, 1), topics.flatten(0, 1).flatten(1)
+        parts = [
+            _mean(states, bounds),
+            _rows(states, bounds[..., 0]),
+            _rows(states, (bounds[..., 1] - 1).clamp(min=0)),
+        ]
+        content = self.content(self.dropout(torch.cat(parts, dim=-1)))
+        components = self.dropout(self.context(content + self.kind(kinds), lengths))
+        topics = _unit(_mean(topics, bounds).reshape(bounds.shape[0], bounds.shape[1], 2, -1))
+
+        source, source_gate = self.source(components)[:, :, None].chunk(2, dim=-1)
+        candidates = candidates + essay * bounds.shape[1]
+        target, target_gate = _rows(self.target(components).flatten(0, 1), candidates).chunk(2, dim=-1)
+        similarity = self.similarity(3 * (topics[:, :, None] * topics.flatten(0, 1)[candidates]).sum(dim=-1))
+        distances = (
+            (geometry[..., None] == torch.arange(GEOMETRY_SIZE, device=geometry.device)).float().sum(dim=3)
+        )
+        return self.output(
+            source + target + source_gate * target_gate + similarity + self.geometry(distances)
+        )
+
+
+class Network(nn.Module):
+    def __init__(self, config: MinerConfig, dropout: float = 0.0, lora_dropout: float = 0.0) -> None:
+        super().__init__()
+        width, types = config.architecture.width, len(config.labels.components)
+        self.encoder = Encoder(config.architecture, lora_dropout)
+        self.tagger = Tagger(self.encoder.size, width, types, dropout)
+        self.linker = Linker(width, types, score_columns(config.labels)[-1].stop, dropout)
+
+    def learned(self) -> dict[str, nn.Parameter]:
+        """The adapters and heads: all that a miner stores."""
+        return {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+
+def _standardised(vectors: Tensor) -> Tensor:
+    return functional.layer_norm(vectors, [int(vectors.shape[-1])])
+
+
+def _unit(vectors: Tensor) -> Tensor:
+    return vectors * torch.rsqrt((vectors * vectors).sum(dim=-1, keepdim=True) + 1e-8)
+
+
+def _mean(rows: Tensor, bounds: Tensor) -> Tensor:
+    """The mean of the rows between each pair of bounds, by differences of a running sum."""
+    # Along the last axis, where a GPU sums in parallel.
+    sums = torch.cat([torch.zeros_like(rows[:1]), rows]).t().cumsum(dim=1).t()
+    totals = _rows(sums, bounds[..., 1]) - _rows(sums, bounds[..., 0])
+    return totals / (bounds[..., 1:] - bounds[..., :1]).clamp(min=1)
+
+
+def _rows(table: Tensor, numbers: Tensor) -> Tensor:
+    """`table[numbers]`, with a much cheaper gradient."""
+    return table.index_select(0, numbers.flatten()).reshape(*numbers.shape, table.shape[1])
+
+
+def _similarities(topics: Tensor, anchors: Tensor) -> Tensor:
+    """How like each unit is to its neighbours, to what precedes and follows it, and to the essay's ends."""
+    nothing = torch.zeros_like(topics[:, :1])
+    earlier = topics.cumsum(dim=1) - topics
+    whole = topics.sum(dim=1, keepdim=True)
+    previous, following = torch.cat([nothing, topics[:, :-1]], 1), torch.cat([topics[:, 1:], nothing], 1)
+    # The constant keeps rounding noise small where nothing precedes or follows.
+    sums = [
+        part * torch.rsqrt((part * part).sum(-1, True) + 0.1) for part in (earlier, whole - earlier - topics)
+    ]
+    near = [(topics * other).sum(dim=-1) for other in (previous, following, *sums, _unit(whole))]
+
+    essay = torch.arange(anchors.shape[0], device=anchors.device)[:, None]
+    alike = torch.einsum("buth,bath->buta", topics, topics[essay, anchors])
+    other = (
+        torch.arange(topics.shape[1], device=anchors.device)[None, :, None, None] != anchors[:, None, None]
+    )
+    alike = alike * other
+    return 3 * torch.cat([*near, alike[..., :5].amax(dim=-1), alike[..., 5:].amax(dim=-1)], dim=-1)

@@ -1,0 +1,93 @@
+"""Run the exported network with ONNX Runtime. Its graphs hold no weights; they are filled in here."""
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from aes.mining.backend import Tags
+from aes.mining.base_weights import digest, find_base, map_tensors, wrong_base
+from aes.mining.config import GRAPHS, WEIGHTS, MinerConfig
+from aes.mining.inputs import Floats, Inputs, Integers, anchors, pooled_tokens
+from aes.mining.links import Pairs
+
+onnxruntime.disable_telemetry_events()
+
+
+def base_digest(manifest: dict[str, Any], base: dict[str, NDArray[Any]], rows: Integers) -> str:
+    """Of every base weight that the miner can read."""
+    embeddings = base[manifest["embeddings"]]
+    words = (embeddings[chunk] for chunk in np.array_split(rows, 16))
+    return digest(chain((base[key] for key in manifest["base"].values()), words))
+
+
+class OnnxBackend:
+    def __init__(self, folder: Path, config: MinerConfig, threads: int = 1) -> None:
+        manifest = json.loads((folder / GRAPHS).read_bytes())
+        learned = load_file(folder / WEIGHTS)
+        path = find_base(config.architecture)
+        base = map_tensors(path)
+        needed = {manifest["embeddings"], *manifest["base"].values()}
+        try:
+            matches = (
+                needed <= set(base) and base_digest(manifest, base, learned["rows"]) == manifest["digest"]
+            )
+        except IndexError:
+            matches = False
+        if not matches:
+            raise wrong_base(path)
+        self.embeddings = base[manifest["embeddings"]]
+
+        def weight(name: str) -> Floats:
+            if name not in manifest["base"]:
+                return learned[name].astype(np.float32)
+            result = base[manifest["base"][name]].astype(np.float32)
+            down, up = (name.removesuffix("weight") + f"lora_{side}.default.weight" for side in "AB")
+            if down in learned:
+                change = weight(up) @ weight(down)
+                result += change.T if manifest["transposed"] else change
+            return result
+
+        self.sessions = {}
+        for graph, names in manifest["graphs"].items():
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = threads
+            options.log_severity_level = 3
+            # Spinning threads starve other work, and a memory plan for one essay does not fit the next.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.enable_mem_pattern = False
+            values = [onnxruntime.OrtValue.ortvalue_from_numpy(weight(f"{graph}.{name}")) for name in names]
+            options.add_external_initializers(names, values)
+            self.sessions[graph] = onnxruntime.InferenceSession(
+                (folder / f"{graph}.onnx").read_bytes(), options, providers=["CPUExecutionProvider"]
+            )
+
+    def static(self, tokens: Integers) -> Floats:
+        return self.embeddings[tokens].astype(np.float32, copy=False)
+
+    def tag(self, inputs: Inputs) -> Tags:
+        features, meanings = [], []
+        for window in inputs.windows:  # one at a time, so that none is padded
+            static = self.static(window)
+            learned, states = self._run("encoder", static[None])
+            features.append(learned[0, 1:])
+            meanings.append(np.hstack([static, states[0]])[1:])
+        units = inputs.bounds, pooled_tokens(inputs.bounds), anchors(len(inputs.bounds)), inputs.layout
+        tokens = np.vstack(features), np.vstack(meanings), inputs.echoes
+        outputs = self._run("tagger", *tokens, *(part[None] for part in units))
+        return Tags(*(output[0] for output in outputs))
+
+    def link(self, tags: Tags, pairs: Pairs) -> Floats:
+        parts = tags.states, tags.topics, pairs.bounds, pairs.kinds, pairs.candidates, pairs.geometry
+        return self._run("linker", *(part[None] for part in parts))[0][0]
+
+    def _run(self, graph: str, *arrays: NDArray[Any]) -> list[Floats]:
+        session = self.sessions[graph]
+        return session.run(
+            None, {node.name: array for node, array in zip(session.get_inputs(), arrays, strict=True)}
+        )

@@ -1,0 +1,67 @@
+"""One essay after the encoder and tagger have read it. Components and relations are decoded from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aes.argument import Argument, Component, Relation, Span
+from aes.mining.backend import Backend, Tags
+from aes.mining.config import MinerConfig
+from aes.mining.inputs import Floats, Inputs, Integers
+from aes.mining.links import Pairs, decode_links, find_pairs
+from aes.mining.segments import Lattice, Run
+
+
+@dataclass(frozen=True)
+class Reading:
+    config: MinerConfig
+    backend: Backend
+    sentences: tuple[Span, ...]
+    inputs: Inputs
+    tags: Tags
+
+    def argument(self) -> Argument:
+        runs = self.runs()
+        spans = self.inputs.spans.tolist()
+        components = (self._component(spans[run.start][0], spans[run.end - 1][1], run) for run in runs)
+        return Argument(self.sentences, tuple(components), self._relations(runs))
+
+    def runs(self) -> list[Run]:
+        return self._lattice().best_runs(len(self.inputs.spans) / len(self.sentences))
+
+    def classify(self, spans: Sequence[Span]) -> tuple[Component, ...]:
+        """Type given spans."""
+        lattice = self._lattice()
+        return tuple(
+            self._component(*span, lattice.typed(*units_of(span, self.inputs.spans))) for span in spans
+        )
+
+    def link(self, components: Sequence[Component]) -> tuple[Relation, ...]:
+        """Relate given components."""
+        names, spans = self.config.labels.components, self.inputs.spans
+        return self._relations(
+            [Run(*units_of((c.start, c.end), spans), names.index(c.type)) for c in components]
+        )
+
+    def score_pairs(self, runs: Sequence[Run]) -> tuple[Floats, Pairs]:
+        pairs = find_pairs(runs, self.inputs.paragraphs, self.config)
+        return self.backend.link(self.tags, pairs), pairs
+
+    def _relations(self, runs: Sequence[Run]) -> tuple[Relation, ...]:
+        if len(runs) < 2 or not self.config.labels.vertical:
+            return ()
+        return decode_links(*self.score_pairs(runs), self.config)
+
+    def _lattice(self) -> Lattice:
+        tags, config = self.tags, self.config
+        return Lattice(tags.kinds, tags.steps, self.inputs.paragraphs, config.labels, config.decoding)
+
+    def _component(self, start: int, end: int, run: Run) -> Component:
+        return Component(start, end, self.config.labels.components[run.kind], round(run.confidence, 3))
+
+
+def units_of(span: Span, units: Integers) -> tuple[int, int]:
+    """The run of units that a span of text touches; the nearest unit if it touches none."""
+    start = min(int(np.searchsorted(units[:, 1], span[0], side="right")), len(units) - 1)
+    return start, max(int(np.searchsorted(units[:, 0], span[1])), start + 1)

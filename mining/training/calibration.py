@@ -1,0 +1,59 @@
+"""Make a miner give rare labels about as often as they occur, since their counts are features.
+
+Taking the likeliest label starves the rare ones. This needs held-out essays but not their labels.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import log
+
+from aes.mining.config import MinerConfig
+from aes.mining.links import decode_links
+from aes.mining.reading import Reading
+from aes.mining.training.examples import Example
+
+FEWEST_ESSAYS = 20
+_FEWEST_LABELS = 40
+_LOWEST_RATIO = 0.85
+"""Of the training rate. Matching it fully would cost accuracy on the common labels."""
+_ROUNDS = 10
+_LARGEST_OFFSET = 3.0
+
+
+def calibrate(config: MinerConfig, examples: Sequence[Example], held_out: Sequence[Reading]) -> MinerConfig:
+    if len(held_out) < FEWEST_ESSAYS:
+        return config
+    names = config.labels.components
+    known = Counter(names[run.kind] for example in examples for run in example.runs)
+    known.update(name for example in examples for types in example.relations.values() for name in types)
+    scale = sum(len(r.sentences) for r in held_out) / sum(len(example.sentences) for example in examples)
+
+    def fit(
+        config: MinerConfig, labels: Sequence[str], count: Callable[[MinerConfig], Counter[str]]
+    ) -> MinerConfig:
+        wanted = {
+            name: _LOWEST_RATIO * scale * known[name] for name in labels if known[name] >= _FEWEST_LABELS
+        }
+        for number in range(_ROUNDS):
+            given, offsets = count(config), dict(config.decoding.offsets)
+            for name, target in wanted.items():
+                step = log((target + 1) / (given[name] + 1)) * 0.6 * 0.9**number
+                offsets[name] = round(min(max(offsets.get(name, 0.0) + step, 0.0), _LARGEST_OFFSET), 3)
+            config = replace(config, decoding=replace(config.decoding, offsets=offsets))
+        return config
+
+    def components(config: MinerConfig) -> Counter[str]:
+        return Counter(
+            names[run.kind] for reading in held_out for run in replace(reading, config=config).runs()
+        )
+
+    config = fit(replace(config, decoding=replace(config.decoding, offsets={})), names, components)
+    if not config.labels.vertical:
+        return config
+    scored = [r.score_pairs(runs) for r in held_out if len(runs := replace(r, config=config).runs()) > 1]
+
+    def relations(config: MinerConfig) -> Counter[str]:
+        return Counter(name for each in scored for link in decode_links(*each, config) for name in link.types)
+
+    return fit(config, config.labels.predicted_relations, relations)

@@ -1,0 +1,119 @@
+"""The loss of a batch of lessons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aes.mining.inputs import Cutter, Integers
+from aes.mining.links import score_columns
+from aes.mining.torch_backend import TorchBackend, stack
+from aes.mining.training.examples import IGNORED, Example, Lesson, link_targets
+from aes.mining.training.settings import Settings
+
+
+class Objective(nn.Module):
+    """Its only weights are the auxiliary head, which is dropped after training."""
+
+    def __init__(
+        self,
+        backend: TorchBackend,
+        cutter: Cutter,
+        settings: Settings,
+        examples: Sequence[Example],
+        auxiliary_types: int,
+    ) -> None:
+        super().__init__()
+        self.backend, self.cutter, self.settings = backend, cutter, settings
+        self.labels = cutter.config.labels
+        self.auxiliary = nn.Linear(cutter.config.architecture.width, 2 * auxiliary_types).to(backend.device)
+        counts = 10 + np.bincount(
+            np.concatenate([example.kinds for example in examples]), minlength=len(self.labels.components)
+        )
+        weights = counts**-settings.class_weight_power
+        self.class_weights = backend.tensor(
+            (weights / np.average(weights, weights=counts)).astype(np.float32)
+        )
+
+    def forward(self, lessons: Sequence[Lesson], random: np.random.Generator) -> Tensor:
+        batch = [lesson.inputs for lesson in lessons]
+        kinds, steps, flow, thesis, states, topics = self.backend.tag_batch(
+            batch, self.settings.token_dropout
+        )
+        columns = zip(*map(self._unit_targets, lessons), strict=True)
+        kind, previous, step, foreign, is_thesis = (self._padded(column) for column in columns)
+        # Sums are divided by the batch's units, so that a kind of lesson counts as much as there is of it.
+        units = sum(len(inputs.bounds) for inputs in batch)
+        chosen = previous.clamp(min=0)[..., None, None].expand(-1, -1, 1, steps.shape[-1])
+        weight = self.class_weights[kind.clamp(min=0)]
+        loss = (weight * (_entropy(kinds, kind) + _entropy(steps.gather(2, chosen)[:, :, 0], step))).sum()
+        loss = loss + _entropy(self.auxiliary(states), foreign).sum()
+        loss = loss + _binary_entropy(flow, self._padded([lesson.flow for lesson in lessons])).sum()
+        loss = loss - (thesis.log_softmax(dim=1) * _shares(is_thesis == 1)).sum()
+        return loss / units + self._link_loss(lessons, states, topics, random)
+
+    def _unit_targets(self, lesson: Lesson) -> Integers:
+        """Rows: type, previous type, step, auxiliary tag, whether it is the thesis."""
+        targets = np.full((5, len(lesson.flow)), IGNORED)
+        example, types = lesson.example, self.labels.components
+        if example and example.is_foreign:
+            targets[3] = 2 * example.kinds + example.starts
+        elif example:
+            targets[0], targets[1, 1:] = example.kinds, example.kinds[:-1]
+            targets[2, 1:] = np.where(example.starts, example.kinds, len(types))[1:]
+            targets[4] = np.array(types)[example.kinds] == self.labels.thesis
+        return targets
+
+    def _link_loss(
+        self, lessons: Sequence[Lesson], states: Tensor, topics: Tensor, random: np.random.Generator
+    ) -> Tensor | float:
+        targets = {
+            number: link_targets(lesson.example, lesson.inputs, self.cutter, self.settings.negatives, random)
+            for number, lesson in enumerate(lessons)
+            if lesson.example
+            and not lesson.example.is_foreign
+            and lesson.example.runs
+            and self.labels.vertical
+        }
+        if not targets:
+            return 0.0
+        essays = self.backend.tensor(np.array(list(targets)))
+        scores = self.backend.link_batch(states[essays], topics[essays], [t.pairs for t in targets.values()])
+        shown, parent_slot, vertical, ways, peer_slot, horizontal = (
+            self._padded([getattr(target, name) for target in targets.values()])
+            for name in ("shown", "parent_slot", "vertical", "ways", "peer_slot", "horizontal")
+        )
+
+        def at(slots: Tensor) -> Tensor:
+            return scores.gather(2, slots.clamp(min=0)[..., None, None].expand(-1, -1, 1, scores.shape[-1]))[
+                :, :, 0
+            ]
+
+        vertical_columns, way_columns, horizontal_columns = score_columns(self.labels)
+        parent = at(parent_slot)
+        loss = (
+            _entropy(scores[..., 0].masked_fill(shown != 1, -1e4), parent_slot).sum()
+            + _entropy(parent[..., vertical_columns], vertical).sum()
+            + _binary_entropy(parent[..., way_columns], ways).sum()
+            + _entropy(at(peer_slot)[..., horizontal_columns], horizontal).sum()
+        )
+        components = sum(len(target.parent_slot) for target in targets.values())
+        return loss / components * len(targets) / len(lessons) / 2
+
+    def _padded(self, arrays: Sequence[Integers]) -> Tensor:
+        return self.backend.tensor(stack(arrays, IGNORED))
+
+
+def _entropy(scores: Tensor, targets: Tensor) -> Tensor:
+    return functional.cross_entropy(scores.transpose(1, 2), targets, ignore_index=IGNORED, reduction="none")
+
+
+def _binary_entropy(scores: Tensor, targets: Tensor) -> Tensor:
+    losses = functional.binary_cross_entropy_with_logits(scores, (targets == 1).float(), reduction="none")
+    return torch.where(targets == IGNORED, 0.0, losses)
+
+
+def _shares(marks: Tensor) -> Tensor:
+    return marks / marks.sum(dim=1, keepdim=True).clamp(min=1)

@@ -1,0 +1,145 @@
+"""Fit the network to a corpus, and save the result."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save
+from transformers import AutoTokenizer
+from transformers.utils import cached_file
+
+from aes.errors import AesError
+from aes.mining.config import TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
+from aes.mining.inputs import Cutter
+from aes.mining.labelled import Labelled
+from aes.mining.labels import UNLABELLED, labels_of
+from aes.mining.miner import Miner, read
+from aes.mining.network import Network
+from aes.mining.reading import Reading
+from aes.mining.torch_backend import TorchBackend, choose_device
+from aes.mining.training.calibration import calibrate
+from aes.mining.training.examples import make_example
+from aes.mining.training.export import export_graphs
+from aes.mining.training.loop import optimise
+from aes.mining.training.objective import Objective
+from aes.mining.training.settings import Settings
+from aes.mining.training.vocabulary import rarity, trim
+
+_LABEL_WEIGHTS = ("tagger.heads.", "linker.kind.", "linker.output.4.")
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    main: Sequence[Labelled]
+    auxiliary: Sequence[Labelled] = ()
+    """Essays with coarser or noisier labels. Those in another scheme train a head of their own."""
+    held_out: Sequence[Labelled] = ()
+    """Essays, labelled or not, on which the rates of rare labels are set."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    cutter: Cutter
+    backend: TorchBackend
+
+    def read(self, essay: Labelled) -> Reading:
+        return read(self.cutter, self.backend, essay.document, essay.text)
+
+    def save(self, folder: Path) -> None:
+        """Write the miner into an empty folder."""
+        learned = self.backend.network.learned()
+        weights = {name: weight.detach().half().cpu().numpy() for name, weight in learned.items()}
+        vocabulary = {"rows": self.cutter.rows.astype(np.int32), "rarity": self.cutter.rarity}
+        (folder / WEIGHTS).write_bytes(save(weights | vocabulary))
+        (folder / TOKENIZER).write_bytes(self.cutter.tokenizer.to_str().encode())
+        try:
+            export_graphs(folder, self.cutter)
+        except Exception as error:  # any base may be tried, and ONNX cannot express them all
+            logger.warning("This miner will need PyTorch to run, as it could not be exported: %s", error)
+        self.cutter.config.save(folder)
+
+
+def fit(
+    corpus: Corpus,
+    architecture: Architecture,
+    settings: Settings,
+    checkpoint: Path,
+    start: Miner | None = None,
+    device: str = "auto",
+) -> Trained:
+    cutter = _make_cutter(corpus, architecture, start)
+    config = cutter.config
+    torch.manual_seed(settings.seed)
+    backend = TorchBackend(Network(config, settings.dropout, settings.lora_dropout), choose_device(device))
+    if start:
+        _take_weights(backend.network, start, same_labels=start.config.labels == config.labels)
+
+    types = [UNLABELLED, *sorted({c.type for essay in corpus.auxiliary for c in essay.argument.components})]
+    main, auxiliary = (
+        [make_example(e, cutter, types) for e in part] for part in (corpus.main, corpus.auxiliary)
+    )
+    origin = start.fingerprint if start else None
+    signature = hashlib.sha256(repr((config, settings, origin)).encode())
+    for essay in (*corpus.main, *corpus.auxiliary):
+        signature.update(ascii((essay.text, essay.argument)).encode())
+    objective = Objective(backend, cutter, settings, main, len(types))
+    optimise(objective, main, auxiliary, checkpoint, signature.hexdigest())
+    for weight in backend.network.learned().values():  # as they will be stored
+        weight.data.copy_(weight.data.half())
+
+    trained = Trained(cutter, backend)
+    record = {
+        "essays": len(main),
+        "auxiliary_essays": len(auxiliary),
+        "started_from": origin,
+        **asdict(settings),
+    }
+    calibrated = calibrate(config, main, [trained.read(essay) for essay in corpus.held_out])
+    cutter.config = replace(calibrated, training=record)
+    return trained
+
+
+def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None) -> Cutter:
+    language = corpus.main[0].document.language
+    labels = labels_of([essay.argument for essay in corpus.main])
+    if not any(essay.argument.components for essay in corpus.main):
+        raise AesError("The essays have no labelled component to learn from.")
+    if start:
+        config = replace(
+            start.config, architecture=architecture, labels=labels, decoding=Decoding(), checksums={}
+        )
+        return replace(start.cutter, config=config)
+
+    architecture = _pinned(architecture)
+    full = AutoTokenizer.from_pretrained(architecture.base, revision=architecture.revision)
+    closing = next(
+        row for row in (full.sep_token_id, full.eos_token_id, full.pad_token_id) if row is not None
+    )
+    opening = next(row for row in (full.cls_token_id, full.bos_token_id, closing) if row is not None)
+    main, auxiliary = (
+        [sentence.text for essay in part for sentence in essay.document.sentences]
+        for part in (corpus.main, corpus.auxiliary)
+    )
+    config = MinerConfig(language, architecture, labels, opening, closing)
+    tokenizer, rows = trim(full.backend_tokenizer, main, auxiliary)
+    return Cutter(config, tokenizer, rows, rarity(tokenizer, [main, auxiliary[: 2 * len(main)]]))
+
+
+def _pinned(architecture: Architecture) -> Architecture:
+    """Name the base so that it means the same weights later and from any working folder."""
+    if Path(architecture.base).is_dir():
+        return replace(architecture, base=str(Path(architecture.base).resolve()), revision=None)
+    snapshot = cached_file(architecture.base, "config.json", revision=architecture.revision)
+    return replace(architecture, revision=Path(str(snapshot)).parent.name)
+
+
+def _take_weights(network: Network, start: Miner, same_labels: bool) -> None:
+    weights = load_file(start.folder / WEIGHTS)
+    for name, weight in network.learned().items():
+        if same_labels or not name.startswith(_LABEL_WEIGHTS):
+            weight.data.copy_(torch.from_numpy(weights[name]))
