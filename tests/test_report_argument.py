@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from aes.argument import Argument, Component, Relation
 from aes.document import prepare
-from aes.report.advice import KINDS, LEAST_SURENESS, candidates, next_steps, weaknesses
+from aes.languages import LANGUAGES
+from aes.report.advice import KINDS, candidates, next_steps, thresholds, weaknesses
 from aes.report.argument_map import lay_out
 from aes.report.marked_text import marked_paragraphs
 from aes.report.outline import Outline
@@ -35,6 +36,10 @@ def outline_of(layout, links="", confidence=1.0, aside=()):
     return Outline(text, prepare(text, "en"), Argument((), tuple(components), tuple(relations)), set_aside)
 
 
+def advice(outline):
+    return weaknesses(outline, dict.fromkeys(KINDS, 0.5))
+
+
 def found(steps):
     return [(step.kind, step.part and step.part.number) for step in steps]
 
@@ -55,28 +60,48 @@ def test_a_sound_argument_gets_no_advice_not_even_on_the_view_that_it_rebuts():
 
 
 def test_each_fault_points_at_its_own_sentence():
-    assert found(weaknesses(outline_of(*WEAK))) == [
+    assert found(advice(outline_of(*WEAK))) == [
         *[("no_evidence", 2), ("no_evidence", 4), ("no_evidence", 6)],
-        *[("unexplained_evidence", 9), ("no_conclusion", 9), ("one_sided", 1)],
+        ("unexplained_evidence", 9),
     ]
-    assert ("no_thesis", 1) in found(weaknesses(outline_of("elaboration / claim fact", "3>2:positive")))
+    assert found(advice(outline_of("other / elaboration fact elaboration"))) == [("no_thesis", 2)]
+
+
+def test_a_claim_may_be_the_thesis_so_none_is_called_missing():
+    assert found(candidates(outline_of("elaboration / claim fact elaboration", "3>2:positive"))) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "start", "clause"), [("en", "Go home. ", "we ran and "), ("zh", "回家。", "我们一直跑，")]
+)
+def test_a_run_on_sentence_is_pointed_out_without_a_miner(language, start, clause):
+    def steps(clauses):
+        text = start + (clause * clauses).capitalize()
+        return [(s.kind, s.start) for s in advice(Outline(text, prepare(text, language), Argument()))]
+
+    assert (steps(10), steps(25)) == ([], [("long_sentence", len(start))])
 
 
 def test_three_steps_at_most_and_of_different_kinds_first():
-    steps = next_steps(weaknesses(outline_of(*WEAK)))
-    assert found(steps) == [("no_evidence", 2), ("unexplained_evidence", 9), ("no_conclusion", 9)]
+    steps = next_steps(advice(outline_of(*WEAK)))
+    assert found(steps) == [("no_evidence", 2), ("no_evidence", 4), ("unexplained_evidence", 9)]
 
 
 def test_an_unsure_miner_gives_no_advice_but_set_aside_text_still_does():
-    assert found(weaknesses(outline_of(*WEAK, confidence=0.15))) == []
-    assert found(weaknesses(outline_of(*WEAK, confidence=0.15, aside=[3]))) == [("repeated", None)]
+    assert found(advice(outline_of(*WEAK, confidence=0.15))) == []
+    assert found(advice(outline_of(*WEAK, confidence=0.15, aside=[3]))) == [("repeated", None)]
 
 
-def test_every_kind_of_advice_has_a_threshold_in_each_language():
-    assert {language: tuple(least) for language, least in LEAST_SURENESS.items()} == {
-        "en": KINDS,
-        "zh": KINDS,
-    }
+def test_a_kind_without_a_threshold_is_withheld():
+    assert found(weaknesses(outline_of(*WEAK), {"unexplained_evidence": 0.5})) == [
+        ("unexplained_evidence", 9)
+    ]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_shipped_thresholds_allow_no_guess(language):
+    assert {"no_thesis", "no_evidence"} <= set(thresholds(language)) <= set(KINDS)
+    assert min(thresholds(language).values()) >= 0.5
 
 
 @pytest.mark.parametrize("layout", ["major_claim / claim elaboration fact", "major_claim / fact claim"])
@@ -86,10 +111,10 @@ def test_evidence_beside_a_claim_counts_even_if_it_was_linked_elsewhere(layout):
 
 def test_other_label_sets_are_not_blamed_for_what_they_cannot_say():
     brat = outline_of("MajorClaim / Claim Premise / Claim", "3>2:supports")
-    assert found(weaknesses(brat)) == [("no_evidence", 4)]
+    assert found(advice(brat)) == [("no_evidence", 4)]
     assert brat.dangling == {4}
-    assert found(weaknesses(outline_of("Lead Position / Evidence"))) == []
-    assert found(weaknesses(outline_of("Position Claim Support", "3>2:supports"))) == []
+    assert found(advice(outline_of("Lead Position / Evidence"))) == []
+    assert found(advice(outline_of("Position Claim Support", "3>2:supports"))) == []
 
 
 def test_a_claim_dangles_if_it_is_only_explained():
@@ -137,4 +162,4 @@ def test_any_given_argument_is_shown_whole_even_with_loops_and_second_parents(ty
     drawn = lay_out(outline)
     assert {number for number, part in outline.parts.items() if part.label != "other"} <= set(drawn.boxes)
     assert all(box.x + box.width <= drawn.width for box in drawn.boxes.values())
-    assert len(next_steps(weaknesses(outline))) <= 3
+    assert len(next_steps(advice(outline))) <= 3

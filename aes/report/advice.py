@@ -1,33 +1,35 @@
 """Next steps for the writer, given only where the miner is sure enough of what they rest on."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, takewhile
-from math import prod
+from math import inf, prod
+from pathlib import Path
 
 from aes.features.graph import PREMISE
+from aes.languages import get_language
 from aes.report.outline import Outline, Part
-from aes.scheme import COMPONENT_TYPES
+from aes.scheme import COMPONENT_TYPES, EVIDENCE
 
 MOST_STEPS = 3
 _MOST_OF_A_KIND = 2
 _ASSERTIONS = ("thesis", "claim", "restatement")
-_OPPOSING = {"negative", "comparative", "contrast", "concession"}
+_LONGEST_SENTENCE = {"en": 60, "zh": 120}
+"""In words and marks, or characters. Most students' essays have no longer sentence."""
 
-KINDS = ("no_thesis", "no_evidence", "unexplained_evidence", "no_conclusion", "one_sided")
+KINDS = ("no_thesis", "no_evidence", "unexplained_evidence")
 """Of the advice that rests on the miner, most pressing first."""
 
-LEAST_SURENESS = {
-    "en": dict.fromkeys(KINDS, 0.5),
-    "zh": dict.fromkeys(KINDS, 0.5),
-}
-"""Chosen for the shipped miners by experiments/advice.py. At 1, only given labels are sure enough."""
+THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
+"""The least sureness by language and kind, from experiments/advice.py. A kind without one is withheld."""
 
 
 @dataclass(frozen=True)
 class Step:
     kind: str
-    """One of KINDS, or the reason why text was set aside."""
+    """One of KINDS, "long_sentence", or the reason why text was set aside."""
     start: int
     end: int
     """The writer's words that it is about."""
@@ -35,13 +37,18 @@ class Step:
     sureness: float = 1.0
 
 
-def weaknesses(outline: Outline) -> list[Step]:
-    """All that is sure enough, most pressing first."""
-    least = LEAST_SURENESS[outline.document.language]
+@cache
+def thresholds(language: str) -> Mapping[str, float]:
+    return json.loads(THRESHOLDS_FILE.read_text(encoding="utf-8"))[language]
+
+
+def weaknesses(outline: Outline, least: Mapping[str, float]) -> list[Step]:
+    """All that is at least as sure as its kind must be, most pressing first."""
     longest = sorted(outline.set_aside, key=lambda span: span.start - span.end)[:1]
     return [
         *(Step(span.reason, span.start, span.end) for span in longest),
-        *(step for step in candidates(outline) if step.sureness >= least[step.kind]),
+        *(step for step in candidates(outline) if step.sureness >= least.get(step.kind, inf)),
+        *_run_on(outline),
     ]
 
 
@@ -58,18 +65,15 @@ def candidates(outline: Outline) -> Iterator[Step]:
     # Labels that we don't know may be the very thesis or evidence that seems to be missing.
     if not parts or not all(part.label in (*COMPONENT_TYPES, PREMISE) for part in parts):
         return
-    finders = [_no_thesis, _no_evidence]
-    # Claim-and-premise labels cannot show an explanation or a conclusion, nor bare components a relation.
-    if outline.of("elaboration", "restatement") and outline.links:
-        finders += [_unexplained_evidence, _no_conclusion, _one_sided]
-    for find in finders:
+    for find in (_no_thesis, _no_evidence, _unexplained_evidence):
         yield from sorted(find(outline, parts), key=lambda step: -step.sureness)
 
 
 def _no_thesis(outline: Outline, parts: list[Part]) -> Iterator[Step]:
-    if not outline.of("thesis"):
-        places = [p for p in parts if p.paragraph == parts[0].paragraph or p.family in _ASSERTIONS]
-        yield _step("no_thesis", parts[0], places)
+    """A thesis that the miner misses is mostly taken for a claim or a restatement, so there must be none."""
+    if not outline.of(*_ASSERTIONS):
+        opening = next((part for part in parts if part.family != "other"), parts[0])
+        yield _step("no_thesis", opening, (part for part in parts if part.paragraph <= opening.paragraph))
 
 
 def _no_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]:
@@ -78,34 +82,32 @@ def _no_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]:
     for claim in outline.of("claim") or outline.of("thesis"):
         following = takewhile(lambda part: part.family not in _ASSERTIONS, islice(parts, claim.number, None))
         near = {*following, *(part for part, _ in outline.below(claim))}
-        near.update(part for part in parts[: claim.number - 1][-1:] if part.paragraph == claim.paragraph)
+        if len(outline.paragraphs) > 1:
+            near.update(part for part in parts if part.paragraph == claim.paragraph)
+        else:
+            near.update(parts[max(claim.number - 2, 0) : claim.number])
         if claim.number not in granted and not any(part.family == "evidence" for part in near):
             yield _step("no_evidence", claim, near)
 
 
 def _unexplained_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]:
     """A paragraph ends on evidence, and the next does not take it up."""
-    for evidence in outline.of("evidence"):
+    # A bare "premise" may itself be the explanation.
+    for evidence in (part for part in parts if part.label in EVIDENCE):
         after = parts[evidence.number : evidence.number + 1]
         moves_on = all(p.paragraph > evidence.paragraph and p.family in _ASSERTIONS for p in after)
         if moves_on and not any(p.number > evidence.number for p in outline.children[evidence.number]):
             yield _step("unexplained_evidence", evidence, [evidence, *after])
 
 
-def _no_conclusion(outline: Outline, parts: list[Part]) -> Iterator[Step]:
-    arguing = [part for part in parts if part.family != "other"]
-    ending = [part for part in parts if part.paragraph >= arguing[-1].paragraph or part in arguing[-2:]]
-    if not any(part.family in ("thesis", "restatement") for part in ending):
-        yield _step("no_conclusion", arguing[-1], ending)
-
-
-def _one_sided(outline: Outline, parts: list[Part]) -> Iterator[Step]:
-    relations = [*outline.links.values(), *outline.sideways]
-    if not any(relation.types[0] in _OPPOSING for relation in relations):
-        claims = [claim for claim in outline.of("claim") if claim.number in outline.links]
-        links = prod(outline.links[claim.number].confidence for claim in claims)
-        for thesis in outline.of("thesis")[:1] if claims else ():
-            yield Step("one_sided", thesis.start, thesis.end, thesis, thesis.confidence * links)
+def _run_on(outline: Outline) -> Iterator[Step]:
+    """The longest sentence that earned marks, if it is too long. This needs no miner."""
+    language = outline.document.language
+    sentences = sorted(outline.document.sentences, key=lambda sentence: -len(sentence.text))
+    kept = (s for s in sentences if not any(span.start <= s.start < span.end for span in outline.set_aside))
+    for sentence in islice(kept, 1):
+        if len(get_language(language).token.findall(sentence.text)) > _LONGEST_SENTENCE[language]:
+            yield Step("long_sentence", sentence.start, sentence.end)
 
 
 def _step(kind: str, part: Part, grounds: Iterable[Part]) -> Step:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from aes.document import prepare
-from aes.report.advice import Step, next_steps, weaknesses
+from aes.report.advice import Step, next_steps, thresholds, weaknesses
 from aes.report.argument_map import lay_out
 from aes.report.marked_text import marked_paragraphs
 from aes.report.outline import Outline
@@ -37,7 +37,7 @@ class EssayPage:
         if not analysis.ok or analysis.language is None:
             return cls(scored, position, language, None, [])
         outline = Outline(text, prepare(text, analysis.language), analysis.argument, analysis.set_aside)
-        return cls(scored, position, language, outline, weaknesses(outline))
+        return cls(scored, position, language, outline, weaknesses(outline, thresholds(analysis.language)))
 
     @property
     def heading(self) -> list[str]:
