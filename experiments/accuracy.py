@@ -7,6 +7,7 @@ from typing import Any
 
 import corpora
 import pandas as pd
+from train_graders import builtin_grader
 
 import aes
 from aes.evaluation.bootstrap import Estimate, estimate
@@ -40,8 +41,9 @@ was measured on the same splits when the targets were set.
 - "{FEW} essays" is the mean of {DRAWS} draws from each fold's training essays, and has no interval.
 - ASAP 1 → 2 uses no mark of ASAP 2, but by default reads its essays, to centre their scores in the range.
   That suits ASAP 2, whose marks are known to centre near the middle; it would suit lenient markers less.
-- PERSUADE's graders never build on the built-in one. Unseen prompts are {BLOCKS} blocks of 3, of all splits.
-  The English miner has read essays on all 12 prompts, though no scores, so ASAP is the clean test.
+- PERSUADE's graders never build on the built-in one. Unseen prompts are {BLOCKS} blocks of 3, of all splits,
+  with `any_topic` as in `aes evaluate --cross-prompt`. The English miner has read essays on all 12 prompts,
+  though no scores, so ASAP is the clean test.
 - Settings were chosen on folds of the PERSUADE and Chinese `train` splits and on ASAP 3 to 8.
 - Essays that get no score, such as those judged not to be essays, are counted under "unscored" and left out.
 """
@@ -63,9 +65,9 @@ class Corpus:
         rows = list(rows)
         return with_marks(self.table.iloc[rows], [self.essays[row] for row in rows], column)
 
-    def fit(self, rows: Iterable[int], column: str = "score", prior: Predictor | None = None) -> Predictor:
+    def fit(self, rows: Iterable[int], column: str = "score", **settings: Any) -> Predictor:
         table, marks, scale = self.marked(rows, column)
-        return aes.Grader(prior=prior, scale=scale).fit(table, marks).predictor_
+        return aes.Grader(scale=scale, **settings).fit(table, marks).predictor_
 
     def judge(self, grader: Predictor, rows: Iterable[int], column: str = "score") -> pd.DataFrame:
         """A row for each essay that has a mark; `grader` is NaN where it got no score."""
@@ -93,7 +95,9 @@ class Corpus:
             train, test = self.split("fold", str(fold))
             seeds = range(fold, fold + 5 * DRAWS, 5)
             for rows in [train.to_series().sample(FEW, random_state=s) for s in seeds] if few else [train]:
-                parts.append(self.judge(self.fit(rows, column, prior), test, column).assign(part=len(parts)))
+                parts.append(
+                    self.judge(self.fit(rows, column, prior=prior), test, column).assign(part=len(parts))
+                )
         return pd.concat(parts)
 
 
@@ -138,7 +142,7 @@ def persuade_rows(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[dict[str,
         yield row(f"PERSUADE `test`, {name}, pooled", judged.assign(part=0), 0.834, 0.855)
     names = sorted(set(persuade.column("prompt_name")))
     blocks = (persuade.split("prompt_name", *names[block::BLOCKS]) for block in range(BLOCKS))
-    unseen = pd.concat(persuade.judge(persuade.fit(train), test) for train, test in blocks)
+    unseen = pd.concat(persuade.judge(persuade.fit(train, any_topic=True), test) for train, test in blocks)
     yield row("PERSUADE, unseen prompts, mean of prompts", unseen, 0.723, 0.76)
 
 
@@ -151,13 +155,11 @@ def trait_rows(asap: dict[int, Corpus], chinese: Corpus, prior: Predictor) -> It
 
 
 def fairness_tables(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    from train_graders import builtin_grader
-
     table, marks, scale = persuade.marked(persuade.split("split", "train")[1])
     fitted = builtin_grader(scale).fit(table, marks)
     crossed = table[["prompt"]].assign(people=marks, grader=fitted.predictor_.grade(fitted.held_out_))
     groups = {column: groups_of(persuade.essays, column) for column in DEMOGRAPHICS}
-    for name, judged in (("`test`", builtin.dropna()), ("folds of `train`", crossed)):
+    for name, judged in (("`test`", builtin.dropna()), ("held-out prompts of `train`", crossed)):
         found = fairness(judged.astype({"prompt": str}), groups).query("group != '(not given)'")
         shown = found.filter(regex="^(column|group|essays|smd.*|qwk|note)$")
         yield f"Fairness of the built-in English grader, on {name}", shown

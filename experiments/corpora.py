@@ -30,7 +30,7 @@ def persuade(corpora: Path, split: str | None = None) -> list[Essay]:
     `en/persuade-prompts.csv` each prompt's assignment. An essay's `prompt` is the assignment's wording, and
     its column `prompt_name` the short name.
     """
-    wording = {row["prompt"]: row["assignment"] for row in _rows(corpora / "en/persuade-prompts.csv")}
+    wording = persuade_prompts(corpora)
     essays = []
     for row in _rows(corpora / "en/persuade.csv"):
         row["prompt_name"] = row.pop("prompt")
@@ -38,6 +38,11 @@ def persuade(corpora: Path, split: str | None = None) -> list[Essay]:
             Essay(row.pop("id"), row.pop("text"), "en", prompt=wording[row["prompt_name"]], columns=row)
         )
     return where(essays, "split", split)
+
+
+def persuade_prompts(corpora: Path) -> dict[str, str]:
+    """Each prompt's wording, by its short name."""
+    return {row["prompt"]: row["assignment"] for row in _rows(corpora / "en/persuade-prompts.csv")}
 
 
 def chinese(corpora: Path, split: str | None = None) -> list[Essay]:

@@ -1,6 +1,7 @@
 """Fit the built-in graders on the `train` splits, and record their agreement with people on `test`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import corpora
@@ -23,6 +24,8 @@ class Recipe:
     column: str
     corpus: str
     notes: tuple[str, ...]
+    essays: Callable[[Path, str], list[aes.Essay]]
+    prompt_names: Callable[[Path], dict[str, str]] | None = None
 
 
 RECIPES = {
@@ -34,6 +37,8 @@ RECIPES = {
             "It marks persuasive essays as US schools do in grades 6 to 12; `aes train` learns your own.",
             "Terms: CC BY-NC-SA 4.0, as its corpus has them. No commercial use.",
         ),
+        corpora.persuade,
+        corpora.persuade_prompts,
     ),
     "zh": Recipe(
         "builtin-zh-organisation",
@@ -43,12 +48,13 @@ RECIPES = {
             "It grades how an essay is organised, and gives no exam mark; `aes train` learns exam marks.",
             "Terms: for research use, as its corpus is.",
         ),
+        corpora.chinese,
     ),
 }
 
 
 def marked(folder: Path, language: str, split: str, limit: int | None = None) -> Marked:
-    essays = {"en": corpora.persuade, "zh": corpora.chinese}[language](folder, split)
+    essays = RECIPES[language].essays(folder, split)
     return aes.marked_table(essays[:: -(-len(essays) // (limit or len(essays)))], progress=True)
 
 
@@ -67,6 +73,8 @@ def main() -> None:
         recipe = RECIPES[language]
         train, test = (marked(args.corpora, language, split, args.limit) for split in ("train", "test"))
         grader = builtin_grader(train.scale).fit(train.table, train.marks).predictor_
+        if grader.profile and recipe.prompt_names:
+            grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(args.corpora)))
         method = f"held out from {recipe.corpus}"
         agreement = Agreement.measure(test.marks, grader.predict(test.table), train.scale, method)
         miner = Miner.builtin(language)

@@ -31,10 +31,12 @@ class ContentScores(TransformerMixin, BaseEstimator):
 
     `fit_transform` gives each essay the scores of a model that has seen neither it nor a copy of it, so that
     a grader fitted on them trusts them no more than it should. A score whose column is empty is left out.
+    Essays with the same value in the column `together` share a fold.
     """
 
-    def __init__(self, folds: int = 5) -> None:
+    def __init__(self, folds: int = 5, together: str = "digest") -> None:
         self.folds = folds
+        self.together = together
 
     def fit(self, table: pd.DataFrame, marks: ArrayLike) -> Self:
         self.fit_transform(table, marks)
@@ -42,9 +44,9 @@ class ContentScores(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, table: pd.DataFrame, marks: ArrayLike) -> pd.DataFrame:
         y = np.asarray(marks, dtype=float)
-        copies = table["digest"].to_numpy() if "digest" in table else np.arange(len(table))
-        splitter = GroupKFold(min(self.folds, len(set(copies))), shuffle=True, random_state=0)
-        splits = list(splitter.split(y, groups=copies))
+        groups = table[self.together].to_numpy() if self.together in table else np.arange(len(table))
+        splitter = GroupKFold(min(self.folds, len(set(groups))), shuffle=True, random_state=0)
+        splits = list(splitter.split(y, groups=groups))
         ngrams, vectors = (list(table.get(column, ())) for column in ("ngrams", "vector"))
         beyond_length = _beyond_length(y, ngrams) if ngrams else y
         fitted = {

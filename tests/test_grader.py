@@ -144,6 +144,16 @@ def test_content_scores_are_blind_to_an_essays_own_mark_and_to_its_copies():
     assert scorer.transform(table).corrwith(noise).min() > 0.8
 
 
+def test_a_grader_for_new_topics_does_not_trust_a_topics_words():
+    table, people = cohort(300)
+    topic = np.arange(300) % 10
+    table = table.assign(prompt=topic.astype(str), ngrams=list(1000 + topic[:, None].astype(np.uint32)))
+    known, new = (
+        Grader("linear", any_topic=flag).fit(table, people + topic % 2 * 3) for flag in (False, True)
+    )
+    assert new.predictor_.calibration.reach > 1.5 * known.predictor_.calibration.reach
+
+
 def test_an_ngram_of_one_or_two_essays_is_not_kept():
     table, people = cohort(50)
     table["ngrams"] = [

@@ -40,10 +40,11 @@ class Calibration:
         correlation = max(0.0, np.corrcoef(raw, marks)[0, 1]) if raw.std() and marks.std() else 0.0
         errors = marks - (mean + correlation * (raw - mean))
         cuts = _cuts(raw, marks, scale)
-        # Split conformal prediction: the least reach that would have held 80% of these marks.
+        # Split conformal prediction: the least reach that would have held 80% of these marks. One
+        # more essay than usual is allowed for, since the same marks also set the stretch and the cuts.
         hit = np.abs(scale.levels[np.searchsorted(cuts, raw, side="right")] - marks) < scale.step / 2
         needed = np.sort(np.where(hit, 0, np.abs(errors)))
-        reach = needed[min(math.ceil(COVERAGE * (len(marks) + 1)), len(marks)) - 1]
+        reach = needed[min(math.ceil(COVERAGE * (len(marks) + 2)), len(marks)) - 1]
         return cls(scale, cuts, *map(float, (mean, marks.std(), correlation, errors.std(), reach)))
 
     def moved(self, scale: Scale, mean: float, ratio: float) -> Self:

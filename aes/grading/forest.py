@@ -126,18 +126,17 @@ def _read_tree(block: str) -> Tree:
     fields = dict(line.split("=") for line in block.splitlines() if "=" in line)
     leaves = int(fields["num_leaves"])
 
-    def array(name: str, kind: type) -> NDArray[Any]:
-        return np.array(fields[name].split(), dtype=kind)
+    def numbers(name: str, kind: type) -> list[Any]:
+        return list(map(kind, fields[name].split()))
 
     def children(name: str) -> NDArray[np.int64]:
-        numbers = array(name, int)
-        return np.r_[np.where(numbers < 0, leaves - 2 - numbers, numbers), np.full(leaves, LEAF)]
+        return np.array([n if n >= 0 else leaves - 2 - n for n in numbers(name, int)] + [LEAF] * leaves)
 
     return Tree(
         children("left_child"),
         children("right_child"),
-        np.r_[array("split_feature", int), np.zeros(leaves, int)],
-        np.r_[array("threshold", float), np.zeros(leaves)],
-        np.r_[np.zeros(leaves - 1), array("leaf_value", float)],
-        np.r_[array("internal_count", int), array("leaf_count", int)],
+        np.array(numbers("split_feature", int) + [0] * leaves),
+        np.array(numbers("threshold", float) + [0.0] * leaves),
+        np.array([0.0] * (leaves - 1) + numbers("leaf_value", float)),
+        np.array(numbers("internal_count", int) + numbers("leaf_count", int)),
     )

@@ -25,6 +25,7 @@ from aes.screening import SIGNALS, TrainingProfile
 
 _FEWEST_ESSAYS = 3
 _ROUNDING = 0.01
+_PROMPTS_TO_HOLD_OUT = 5
 _GREATEST_STRETCH = 3.0
 """Beyond this, spreading the scores as widely as the marks would only magnify noise."""
 
@@ -37,7 +38,8 @@ class Grader(RegressorMixin, BaseEstimator):
     prior: a fitted grader to build on, from `builtin_prior`. A tree ignores it.
     scale: None: the plainest that holds the marks. With a scale, marks may lie between its steps.
     inner_folds: how many refits give the held-out scores that cut points and ranges are learned from.
-    any_topic: flag no essay for being on another topic than the training essays.
+    any_topic: it is meant for new topics. None is flagged as unknown and, given five prompts or more, whole
+        prompts are held out, so that it trusts its content scores and sets its ranges as for a new one.
 
     A table without `ngrams` and `vector` may bring its content scores as columns; they are used as they are.
 
@@ -67,13 +69,16 @@ class Grader(RegressorMixin, BaseEstimator):
         if self.kind not in LEARNERS:
             raise unknown_choice("grader", self.kind, LEARNERS)
         self.scale_, y = self._numbers(list(marks), table)
-        content, self.design_ = self._training_design(table, y)
+        together = "prompt" if self.any_topic and _has_many_prompts(table) else "digest"
+        content, self.design_ = self._training_design(table, y, together)
         prior = self.prior if self.prior and self.kind != "tree" else None
         prior_raw = prior.unscreened(table) if prior else np.zeros(len(y))
         design, columns, learn = self.design_.to_numpy(), list(self.design_.columns), LEARNERS[self.kind]
 
         held_out = np.empty(len(y))
-        for train, test in folds(table, y, self.inner_folds):
+        for train, test in folds(
+            table.assign(digest=table.get(together, range(len(y)))), y, self.inner_folds
+        ):
             formula = learn(design[train], y[train], prior_raw[train], columns)
             held_out[test] = formula.predict(design[test], prior_raw[test])
         stretch = y.std() / max(held_out.std(), y.std() / _GREATEST_STRETCH) if y.std() else 1.0
@@ -134,18 +139,25 @@ class Grader(RegressorMixin, BaseEstimator):
         return scale, numbers
 
     def _training_design(
-        self, table: pd.DataFrame, marks: ArrayLike
+        self, table: pd.DataFrame, marks: ArrayLike, together: str
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
         groups = check_groups(self.groups)
         wanted, content = names(groups), {}
         if "content" in groups and not set(SOURCES.values()).isdisjoint(table):
-            scorer = ContentScores()
+            scorer = ContentScores(together=together)
             table = table.assign(**scorer.fit_transform(table, marks))
             content = scorer.weights_
         design = known_values(table, [name for name in wanted if name in table]).dropna(axis=1, how="all")
         if design.columns.empty:
             raise AesError(f"These essays have no features of the groups {', '.join(groups)}. Choose others.")
         return content, design.fillna(design.median())
+
+
+def _has_many_prompts(table: pd.DataFrame) -> bool:
+    if "prompt" not in table:
+        return False
+    shares = table["prompt"].value_counts(normalize=True)
+    return len(shares) >= _PROMPTS_TO_HOLD_OUT and shares.max() <= 0.5
 
 
 def _as_numbers(marks: list[object], scale: Scale) -> Floats:
