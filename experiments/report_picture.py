@@ -26,9 +26,7 @@ def main() -> None:
         height = page.evaluate("document.getElementById('reasons').offsetTop")
         shot = page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
     PICTURE.parent.mkdir(exist_ok=True)
-    Image.open(BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-        PICTURE, optimize=True
-    )
+    Image.open(BytesIO(shot)).convert("RGB").quantize(256).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":
