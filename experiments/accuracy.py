@@ -7,7 +7,7 @@ from typing import Any
 
 import corpora
 import pandas as pd
-from train_graders import builtin_grader
+from train_graders import fit_builtin
 
 import aes
 from aes.evaluation.bootstrap import Estimate, estimate
@@ -155,9 +155,11 @@ def trait_rows(asap: dict[int, Corpus], chinese: Corpus, prior: Predictor) -> It
 
 
 def fairness_tables(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    table, marks, scale = persuade.marked(persuade.split("split", "train")[1])
-    fitted = builtin_grader(scale).fit(table, marks)
-    crossed = table[["prompt"]].assign(people=marks, grader=fitted.predictor_.grade(fitted.held_out_))
+    train = persuade.marked(persuade.split("split", "train")[1])
+    fitted = fit_builtin(train)
+    crossed = train.table[["prompt"]].assign(
+        people=train.marks, grader=fitted.predictor_.grade(fitted.held_out_)
+    )
     groups = {column: groups_of(persuade.essays, column) for column in DEMOGRAPHICS}
     for name, judged in (("`test`", builtin.dropna()), ("held-out prompts of `train`", crossed)):
         found = fairness(judged.astype({"prompt": str}), groups).query("group != '(not given)'")

@@ -12,6 +12,7 @@ from aes.grading import manifest
 from aes.grading.agreement import Agreement
 from aes.grading.marked import Marked
 from aes.grading.model import BUILTIN
+from aes.grading.predictor import CERTAINTY
 from aes.mining.miner import Miner
 
 # A built-in grader must score an essay that comes with no prompt.
@@ -58,8 +59,10 @@ def marked(folder: Path, language: str, split: str, limit: int | None = None) ->
     return aes.marked_table(essays[:: -(-len(essays) // (limit or len(essays)))], progress=True)
 
 
-def builtin_grader(scale: aes.Scale) -> aes.Grader:
-    return aes.Grader(groups=BUILTIN_GROUPS, scale=scale, any_topic=True)
+def fit_builtin(train: Marked) -> aes.Grader:
+    # The miners learned from these essays, and are surer of them than they will be of any other.
+    table = train.table.drop(columns=[*CERTAINTY, "sentence_flow"])
+    return aes.Grader(groups=BUILTIN_GROUPS, scale=train.scale, any_topic=True).fit(table, train.marks)
 
 
 def main() -> None:
@@ -72,7 +75,7 @@ def main() -> None:
     for language in args.language or RECIPES:
         recipe = RECIPES[language]
         train, test = (marked(args.corpora, language, split, args.limit) for split in ("train", "test"))
-        grader = builtin_grader(train.scale).fit(train.table, train.marks).predictor_
+        grader = fit_builtin(train).predictor_
         if grader.profile and recipe.prompt_names:
             grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(args.corpora)))
         method = f"held out from {recipe.corpus}"

@@ -20,6 +20,8 @@ from aes.screening import TrainingProfile, review
 
 BASE = "base"
 SCREENING = "screening"
+CERTAINTY = (*(name for name in CATALOGUE if name.endswith("_confidence")), "clear_claims")
+"""The features that say how sure the miner was."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +168,6 @@ def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
         values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
     if "component_confidence" in table:
         # Given labels are all certain, as no mined ones are. That is no merit of the essay's.
-        about_certainty = [name.endswith("_confidence") or name == "clear_claims" for name in columns]
+        about_certainty = [name in CERTAINTY for name in columns]
         values[np.ix_(table["component_confidence"].to_numpy() == 1, about_certainty)] = np.nan
     return pd.DataFrame(values, table.index, columns)
