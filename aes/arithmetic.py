@@ -17,4 +17,4 @@ def spread(values: Iterable[float]) -> float:
     """The standard deviation."""
     numbers = list(values)
     centre = mean(numbers)
-    return math.sqrt(mean((number - centre) ** 2 for number in numbers))
+    return math.sqrt(ratio(math.dist(numbers, [centre] * len(numbers)) ** 2, len(numbers)))

@@ -16,9 +16,9 @@ from aes.languages.lexicons import Passage
 from aes.screening.foreign import Weights, forward, weights_file
 from aes.screening.stretches import measure_stretches
 
-EXAMPLES = {"en": 12_000, "zh": 8_000}
+EXAMPLES = {"en": 10_000, "zh": 8_000}
 HIDDEN = 32
-EPOCHS = 12
+EPOCHS = 10
 BATCH = 32
 RATE = 0.01
 DECAY = 0.05
@@ -28,6 +28,16 @@ class Example(NamedTuple):
     measures: NDArray[np.float32]
     right: NDArray[np.bool_]
     """The stretches that are the padding. None are in an honest essay."""
+
+
+def varied(document: Document, chance: random.Random) -> Document:
+    """Often with sentences left out, as a stand-in for writers who are briefer and repeat themselves less."""
+    if chance.random() < 0.5:
+        return document
+    share = chance.uniform(0.3, 0.9)
+    openings = {paragraph[0] for paragraph in Passage(document).paragraphs}
+    kept = (s for n, s in enumerate(document.sentences) if chance.random() < share + 0.2 * (n in openings))
+    return replace(document, sentences=tuple(kept) or document.sentences)
 
 
 def excerpt(donor: Document, characters: float, chance: random.Random) -> list[Sentence]:
@@ -73,7 +83,7 @@ def spliced(
             other for other in chance.sample(range(len(documents)), 30) if topics[other] != topics[host]
         ]
         donors = others[: chance.choices([0, 1, 2], [8, 10, 2])[0]]
-        yield splice(documents[host], [documents[other] for other in donors], chance)
+        yield splice(varied(documents[host], chance), [varied(documents[n], chance) for n in donors], chance)
 
 
 def example(document: Document, origins: list[int]) -> Example | None:

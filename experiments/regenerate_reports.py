@@ -14,6 +14,7 @@ EXPERIMENTS = (
     "argument_sources",
     "rules",
     "networks",
+    "gaming",
     "advice",
     "report_speed",
     "speed",

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import corpora
+from foreign_text import varied
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -15,7 +16,7 @@ from aes.languages.lexicons import Passage
 from aes.screening.order import order_cues, weights_file
 
 MOST_ESSAYS = 4000
-SHUFFLES = {"en": 1, "zh": 5}
+USES = {"en": 1, "zh": 5}
 FEWEST_USES = 40
 UNPARAGRAPHED = 0.2
 STRENGTH = 0.03
@@ -30,19 +31,20 @@ def arranged(document: Document, order: Sequence[int], flat: bool) -> Passage:
     return Passage(Document(document.language, tuple(sentences)))
 
 
-def train(documents: Sequence[Document], shuffles: int) -> dict[str, float]:
+def train(documents: Sequence[Document], uses_of_each: int) -> dict[str, float]:
     chance = random.Random(0)
     cues, as_written = [], []
-    for document in documents:
+    for whole in [*documents] * uses_of_each:
+        document = varied(whole, chance)
         order, flat = list(range(len(document.sentences))), chance.random() < UNPARAGRAPHED
-        for attempt in range(1 + shuffles if len(order) > 3 else 0):
+        for attempt in range(2 if len(order) > 3 else 0):
             cues.append(order_cues(arranged(document, order, flat)))
             as_written.append(attempt == 0)
             chance.shuffle(order)
     uses = Counter(cue for row in cues for cue in row)
     columns = DictVectorizer()
     design = columns.fit_transform({c: n for c, n in row.items() if uses[c] >= FEWEST_USES} for row in cues)
-    model = LogisticRegression(C=STRENGTH, class_weight="balanced", max_iter=2000).fit(design, as_written)
+    model = LogisticRegression(C=STRENGTH, max_iter=2000).fit(design, as_written)
     weights = dict(zip(columns.feature_names_, model.coef_[0].tolist(), strict=True))
     weights["always"] += float(model.intercept_[0])
     return {cue: round(weight, 3) for cue, weight in weights.items() if abs(weight) >= 0.005}
@@ -53,7 +55,7 @@ def main() -> None:
     for language, load in (("en", corpora.persuade), ("zh", corpora.chinese)):
         essays = load(folder, "train")
         documents = [prepare(essay.text, language) for essay in essays[:: -(-len(essays) // MOST_ESSAYS)]]
-        weights = json.dumps(train(documents, SHUFFLES[language]), ensure_ascii=False)
+        weights = json.dumps(train(documents, USES[language]), ensure_ascii=False)
         weights_file(language).write_text(weights + "\n", encoding="utf-8")
 
 

@@ -70,13 +70,13 @@ def _threads(essay: Subject) -> dict[str, float]:
     fifth = max(len(everything) // 5, 1)
     start, end = everything[:fifth], everything[-fifth:]
     whole = essay.meaning(everything)
-    meanings = [essay.meaning([n]) for n in everything]
+    meanings = essay.meanings
     paragraphs = [essay.meaning(paragraph) for paragraph in essay.paragraphs]
     return {
         "neighbour_overlap": mean(_overlap(*pair) for pair in pairwise(essay.stems)),
-        "neighbour_closeness": mean(float(one @ other) for one, other in pairwise(meanings)),
+        "neighbour_closeness": mean((meanings[:-1] * meanings[1:]).sum(axis=1)),
         "paragraph_closeness": mean(float(one @ other) for one, other in pairwise(paragraphs)),
-        "focus": mean(float(meaning @ whole) for meaning in meanings),
+        "focus": mean(meanings @ whole),
         "ending_closeness": float(essay.meaning(start) @ essay.meaning(end)),
         "keyword_sentence_share": mean(on_topic),
         "keyword_paragraph_share": mean(any(on_topic[n] for n in numbers) for numbers in essay.paragraphs),

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+import numpy as np
+
 from aes.arithmetic import mean, ratio, spread
 from aes.features.subject import Subject
 from aes.languages.lexicons import LEXICONS
@@ -45,17 +47,18 @@ def _vocabulary(essay: Subject) -> dict[str, float]:
 
 
 def _diversity(words: Sequence[str], window: int) -> float:
-    """The moving-average type-token ratio (Covington and McFall 2010), in one pass."""
+    """The moving-average type-token ratio (Covington and McFall 2010)."""
     window = min(window, len(words))
     last_window = len(words) - window
     last_seen: dict[str, int] = {}
-    distinct = 0
+    previous = []
     for position, word in enumerate(words):
-        # The windows in which this is the word's first use.
-        earliest = max(last_seen.get(word, -1), position - window) + 1
-        distinct += max(min(position, last_window) - earliest + 1, 0)
+        previous.append(last_seen.get(word, -1))
         last_seen[word] = position
-    return ratio(distinct, window * (last_window + 1))
+    # Each use counts in the windows where it is the word's first.
+    positions = np.arange(len(words))
+    windows = np.minimum(positions, last_window) - np.maximum(previous, positions - window)
+    return ratio(float(windows.clip(0).sum()), window * (last_window + 1))
 
 
 def _sentences(essay: Subject) -> dict[str, float]:

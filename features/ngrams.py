@@ -28,7 +28,7 @@ def hashed_ngrams(document: Document) -> NDArray[np.uint32]:
 
 
 def _ids(items: list[str], longest: int) -> NDArray[np.uint32]:
-    codes = np.array([crc32(item.encode()) for item in items], dtype=np.uint64)
+    codes = np.fromiter(map(crc32, map(str.encode, items)), np.uint64)
     orders = [codes * _MIXER]
     for start in range(1, longest):
         orders.append((orders[-1][:-1] + codes[start:]) * _MIXER)

@@ -1,5 +1,6 @@
 """The essay as the groups of features see it. Each view is built when a group first needs it."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -19,7 +20,8 @@ class Subject(Passage):
     def __init__(
         self, document: Document, argument: Argument, text: str, task: str, flow: Vector | None, embed: Embed
     ) -> None:
-        super().__init__(document)
+        # Screening has built most of the passage's views already.
+        vars(self).update(vars(Passage.of(document)))
         self.argument = argument
         self.text = text
         self.task = task
@@ -36,10 +38,17 @@ class Subject(Passage):
 
     def meaning(self, sentences: Sequence[int]) -> Vector:
         """A unit vector for what these sentences are about."""
-        total = self._vectors[list(sentences)].sum(axis=0)
-        return total / max(float(np.linalg.norm(total)), 1e-9)
+        if len(sentences) == 1:
+            return self.meanings[sentences[0]]
+        numbers = list(sentences)
+        total = self._weights[numbers] @ self.meanings[numbers]
+        return total / max(math.sqrt(total @ total), 1e-9)
 
     @cached_property
-    def _vectors(self) -> Vector:
-        weights = np.sqrt(np.array(self.sizes, dtype=np.float32))
-        return self.embed(self.sentences) * weights[:, None]
+    def meanings(self) -> Vector:
+        """Of each sentence."""
+        return self.embed(self.sentences)
+
+    @cached_property
+    def _weights(self) -> Vector:
+        return np.sqrt(np.array(self.sizes, dtype=np.float32))

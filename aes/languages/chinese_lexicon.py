@@ -55,7 +55,7 @@ class ChineseLexicon(Lexicon):
     task_words = """作文 题目 题 话题 命题 材料 文章 议论文 写作 写 一篇 阅读下面 要求 根据 考试 期中
     期末 月考 模拟 高考 中考 练习 作业 单元 年级 高一 高二 高三 语文 试卷 任务 第一 第二 第三 无题 谈
     论 浅谈 小议 有感 请 字 少于
-    卷 甲 乙 班 一次"""
+    卷 甲 乙 班 一次 期中考试 期末考试"""
 
     def split(self, sentence: str) -> list[str]:
         # Guessing unlisted words would take half as long again and turn slips into words.

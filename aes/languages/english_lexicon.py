@@ -7,7 +7,7 @@ from aes.languages.base_lexicon import MASKED, Lexicon, Token
 from aes.languages.english import English
 
 # Anonymised corpora put @CAPS1 or Generic_Name where a name stood.
-_MASK = re.compile(r"@[A-Z]+\d*|[A-Za-z]+(?:_[A-Za-z]+)+")
+_MASK = re.compile(r"(?:@[A-Z]+\d*|[A-Za-z]+(?:_[A-Za-z]+)+)(?:'s)?")
 _PIECE = re.compile(rf"{_MASK.pattern}|{English.token.pattern}")
 _AFFIX = re.compile(r"^(?:non|un|re|pre|anti|multi|cyber)(?=.{4})|(?:'s|less)$")
 _ENDING = re.compile(r"(?<=...)(?:'s|ies|ied|ly|(?:[ey]|(?<=([bdgmnpt]))\1)?(?:ing|ers?|ed|es|(?<!s)s)?)$")
@@ -43,7 +43,7 @@ def _phrases(phrases: str) -> re.Pattern[str]:
 _GRAMMAR_SLIPS = r"""
 a (?!one|once|eu|and\b|or\b|in\b|is\b|average)[aeio][a-z]+, an [bcdfgjklmnpqrstvwy][a-z]+,
 (?:[Tt]hey|[Ww]e|[Pp]eople) (?:is|was|has|does|doesn't|wants|needs|thinks|gets),
-(?<!does )(?<!did )(?<!will )(?<!would )(?<!can )(?:[Hh]e|[Ss]he) (?:don't|have|do|are|want|need|think|say),
+(?<![Dd]oes )(?<![Dd]id )(?<!will )(?<!would )(?<!can )(?:[Hh]|[Ss]h)e (?:don't|have|do|are|want|need|think),
 it (?:don't|are), I (?:is|has|are), (?:could|would|should|must) of,
 (?:can|could|will|would|should|must|don't|didn't|doesn't) (?:to|has|gets|makes|helps|goes|got|went|did|been),
 (?:more|less|better|rather|worse|other) then, more (?:better|easier|safer|harder|faster|happier|smarter),

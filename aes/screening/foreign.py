@@ -12,8 +12,9 @@ from aes.screening.stretches import measure_stretches
 
 Weights = dict[str, NDArray[np.float32]]
 
-_LEAST_LOG_ODDS = 2.3
-_LEAST_LOG_ODDS_AGAIN = 0.5
+_LEAST_LOG_ODDS = {"en": 2.7, "zh": 3.5}
+"""Set so that one or two honest training essays in a hundred lose a stretch."""
+_LEAST_LOG_ODDS_AGAIN = 1.0
 """Once padding has been found, more of it is likelier."""
 
 
@@ -22,7 +23,7 @@ def find_foreign(essay: Passage, again: bool = False) -> set[int]:
     if not len(starts):
         return set()
     _, odds = forward(_weights(essay.document.language), measures)
-    if np.log(odds.sum()) < (_LEAST_LOG_ODDS_AGAIN if again else _LEAST_LOG_ODDS):
+    if np.log(odds.sum()) < (_LEAST_LOG_ODDS_AGAIN if again else _LEAST_LOG_ODDS[essay.document.language]):
         return set()
     edges = len(essay.sentences) + 1
     holding = (np.bincount(starts, odds, edges) - np.bincount(ends, odds, edges)).cumsum()

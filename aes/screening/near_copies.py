@@ -25,7 +25,7 @@ def signature(document: Document) -> bytes:
     """128 bytes, from which the text cannot be recovered."""
     words = [word.text for word in Passage.of(document).all_words]
     shingles = chain(runs(words, _SHINGLE), [words[:_SHINGLE]])
-    codes = np.array([crc32(" ".join(shingle).encode()) for shingle in shingles], dtype=np.uint64)
+    codes = np.fromiter(map(crc32, map(str.encode, map(" ".join, shingles))), np.uint64)
     least = codes[(codes[:, None] * _MULTIPLIERS).argmin(axis=0)]
     return least.astype("<u2").tobytes()
 

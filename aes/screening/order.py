@@ -1,6 +1,7 @@
 """How likely the sentences are to stand in the order they were written in."""
 
 import json
+import math
 from collections import Counter
 from functools import cache
 from itertools import pairwise
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from aes.languages.lexicons import Passage
-from aes.screening.recurrence import recurrence
+from aes.screening.recurrence import MOST_BLOCKS, recurrence
 
 _NEARNESS = 0.55
 """Two sentences count this much less as neighbours for each sentence between them."""
@@ -22,7 +23,11 @@ def order_log_odds(essay: Passage) -> float:
 
 
 def order_cues(essay: Passage) -> dict[str, float]:
-    return {"always": 1.0} | _placing(essay) | _nearness(essay)
+    return (
+        {"always": 1.0, "sentences": min(len(essay.sentences), MOST_BLOCKS) / 4}
+        | _placing(essay)
+        | _nearness(essay)
+    )
 
 
 def _placing(essay: Passage) -> dict[str, float]:
@@ -62,7 +67,8 @@ def _nearness(essay: Passage) -> dict[str, float]:
         likeness = (vectors @ vectors.T)[one, other]
         errors = nearness @ likeness / (np.linalg.norm(nearness, axis=1) * likeness.std() + 1e-9)
         for name, error in zip(("next", "near", "paragraph"), errors.clip(-6, 6).tolist(), strict=True):
-            cues[f"{view} {name}"] = 3 * error
+            # A longer essay is expected to show more.
+            cues[f"{view} {name}"] = error * math.sqrt(len(paragraph) / 2)
     return cues
 
 

@@ -33,7 +33,7 @@ class TrainingProfile:
     lowest_mark: float
     mark_spread: float
     ranges: dict[str, list[float]]
-    """The 1st and 99th percentiles of the signals that describe style, and of the order."""
+    """The 1st and 99th percentiles of the signals that describe style, and the 5th and 95th of the order."""
     topics: dict[str, Topic]
     """By `topic_key` of the prompt."""
     any_topic: bool
@@ -43,9 +43,8 @@ class TrainingProfile:
     def fit(cls, table: pd.DataFrame, marks: ArrayLike, any_topic: bool = False) -> Self:
         """From a feature table and its marks as numbers."""
         numbers = np.asarray(marks, dtype=float)
-        ranges = {
-            name: np.percentile(table[name], [1, 99]).tolist() for name in (*STYLE_SIGNALS, "signal_order")
-        }
+        ranges = {name: np.percentile(table[name], [1, 99]).tolist() for name in STYLE_SIGNALS}
+        ranges["signal_order"] = np.percentile(table["signal_order"], [5, 95]).tolist()
         keys = table["prompt"].map(topic_key)
         topics = {}
         for key, count in keys.value_counts().head(_MOST_TOPICS).items():

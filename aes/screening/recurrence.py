@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from aes.languages.lexicons import Passage
 
-_MOST_BLOCKS = 48
+MOST_BLOCKS = 48
 """The sentences of a longer essay are taken in blocks, which keeps the time in step with the length."""
 _MOST_TERMS = 300
 
@@ -38,9 +38,9 @@ def recurrence(essay: Passage) -> tuple[NDArray[np.intp], dict[str, Terms]]:
 
 def _block_edges(essay: Passage) -> NDArray[np.intp]:
     count = len(essay.sentences)
-    if count <= _MOST_BLOCKS:
+    if count <= MOST_BLOCKS:
         return np.arange(count + 1)
-    edges = np.linspace(0, count, _MOST_BLOCKS + 1).round().astype(np.intp)
+    edges = np.linspace(0, count, MOST_BLOCKS + 1).round().astype(np.intp)
     for paragraph in essay.paragraphs[1:]:
         edges[1 + np.abs(edges[1:-1] - paragraph[0]).argmin()] = paragraph[0]
     return np.unique(edges)

@@ -22,9 +22,11 @@ _SHORT = 0.6
 _PADDING_COST = 0.15
 """In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet."""
 _DISORDER_COST = 1.0
-_ORDER_DOUBTED, _ORDER_FLAGGED, _ORDER_LOST = -1.5, -2.5, -5.5
-"""The cost grows from the first of these to the last."""
-_FAR, _FAR_AMONG_SEVERAL, _RIVAL_LEAD = 0.38, 0.3, 0.35
+_ORDER_DOUBTED, _ORDER_LOST = -1.2, -3.0
+"""The cost grows from the one to the other."""
+_OWN_TITLE = 0.6
+"""Writers choose figurative titles, so less relevance is asked to a title than to a prompt."""
+_FAR, _FAR_AMONG_SEVERAL, _RIVAL_LEAD = 0.4, 0.25, 0.35
 """Closeness to a known topic, as a share of its training essays' usual closeness."""
 
 
@@ -36,7 +38,7 @@ def review(
         table[f"signal_{name}"].to_numpy(float) for name in ("words", "foreign", "order")
     )
     # Some kinds of writing, and some miners, show less order than ours.
-    order = order + max(_ORDER_FLAGGED - profile.ranges["signal_order"][0], 0)
+    order = order + max(_ORDER_DOUBTED - profile.ranges["signal_order"][0], 0)
     disorder = np.interp(order, [_ORDER_LOST, _ORDER_DOUBTED], [1, 0])
     padded = np.minimum(2 * padding / np.maximum(words, 1), 1)
     scores = np.asarray(raw, float) - profile.mark_spread * (
@@ -50,7 +52,7 @@ def review(
     raised = {
         reason: table[f"signal_{reason}"].to_numpy() >= least for reason, least in _NOTABLE_WORDS.items()
     }
-    raised["disordered"] = order < _ORDER_FLAGGED
+    raised["disordered"] = disorder > 0
     raised["off_topic"] = _off_topic(table, profile)
     raised["too_short"] = words < max(enough, _FEWEST_WORDS)
     raised["unusual"] = _unusual(table, profile)
@@ -59,7 +61,7 @@ def review(
 
 def _off_topic(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool_]:
     """By the training essays on the same prompt where there were some, and else by the prompt's wording."""
-    off = table["signal_relevance"].to_numpy(float) < 1
+    off = table["signal_relevance"].to_numpy(float) < np.where(table["prompt"] == "", _OWN_TITLE, 1)
     if not profile.topics or table.empty:
         return off
     centres = np.array([np.divide(topic.centre, topic.usual_closeness) for topic in profile.topics.values()])

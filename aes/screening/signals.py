@@ -19,8 +19,8 @@ SIGNALS = (
 )
 _FEWEST_SENTENCES_TO_ORDER = 4
 _FLOW_WEIGHT = 0.6
-_SUREST_FLOW = 0.95
-"""A miner is far too sure of its flow on essays like those it was trained on, so its say is capped."""
+_FLOW_RANGE = (0.05, 0.995)
+"""A miner takes some honest essays for shuffled and is very sure of it, so its say is capped."""
 
 
 def measure(screened: Screened, *, task: str = "", flow: ArrayLike | None = None) -> dict[str, float]:
@@ -42,7 +42,5 @@ def _order(essay: Passage, flow: ArrayLike | None) -> float:
     """Roughly the log odds that the sentences stand as they were written."""
     if len(essay.sentences) < _FEWEST_SENTENCES_TO_ORDER:
         return 0.0
-    follows = np.clip(
-        np.mean(_SUREST_FLOW if flow is None else np.asarray(flow)), 1 - _SUREST_FLOW, _SUREST_FLOW
-    )
+    follows = np.clip(1.0 if flow is None else np.asarray(flow).mean(), *_FLOW_RANGE)
     return order_log_odds(essay) + _FLOW_WEIGHT * float(np.log(follows / (1 - follows)))

@@ -13,6 +13,7 @@ Array = NDArray[np.float64]
 _SMALLEST, _LARGEST = 0.07, 0.5
 """A stretch's share of the essay's words."""
 _FEWEST_WORDS = 25
+_LONGEST_SEEN = 1000
 _KEYWORDS = 6
 
 
@@ -33,7 +34,12 @@ def measure_stretches(essay: Passage) -> Stretches:
     if not len(first):
         return Stretches(first, last, np.zeros((0, 0), np.float32))
     share = size[first, last] / total
-    columns = [share, np.log(share), np.full_like(share, np.log(total)), np.log(last - first)]
+    columns = [
+        share,
+        np.log(share),
+        np.full_like(share, np.log(min(total, _LONGEST_SEEN))),
+        np.log(last - first),
+    ]
     columns += _layout(essay, edges[first], edges[last])
     for counts, weights in views.values():
         columns += _separation(counts, weights, first, last, share)

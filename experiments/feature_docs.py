@@ -1,0 +1,28 @@
+"""Write the tables of docs/features.md from the catalogue."""
+
+from pathlib import Path
+
+from aes.features.catalogue import CATALOGUE, GROUP_NAMES, names
+
+PAGE = Path(__file__).parents[1] / "docs" / "features.md"
+MARK = "<!-- The rest is written by experiments/feature_docs.py from features/catalogue.toml. -->\n"
+
+
+def page() -> str:
+    lines = []
+    for group, title in GROUP_NAMES.items():
+        lines += [
+            "",
+            f"### `{group}`: {title['en']} ({title['zh']})",
+            "",
+            "| Feature | English | 中文 |",
+            "|---|---|---|",
+        ]
+        lines += [
+            f"| `{name}` | {' | '.join(CATALOGUE[name].description.values())} |" for name in names([group])
+        ]
+    return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
