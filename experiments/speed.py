@@ -125,46 +125,50 @@ def startup(bench: Bench) -> str:
 
 
 def length(bench: Bench) -> str:
-    os.environ["AES_CACHE_DIR"] = str(bench.folder / "lengths")
-
-    def cost(essays: list[Essay]) -> tuple[float, str]:
-        start = time.process_time()
-        analyses = [analysis for _, analysis in aes.analyse(essays, workers=1)]
-        kept = sum(end - first for one in analyses for first, end in one.argument.sentences)
-        return time.process_time() - start, f"{kept / sum(len(essay.text) for essay in essays):.0%}"
+    def milliseconds(work: Callable[..., Iterable[object]], essays: list[Essay]) -> int:
+        with TemporaryDirectory(dir=bench.folder) as cache:
+            os.environ["AES_CACHE_DIR"] = cache
+            start = time.process_time()
+            list(work(essays, workers=1))
+            return round(1000 * (time.process_time() - start) / len(essays))
 
     rows = []
     for language, essays in bench.essays.items():
-        first, *usual = [essay for essay in essays if essay.prompt == essays[0].prompt][:31]
-        cost([first])
-        long = [replace(first, text="\n\n".join(essay.text for essay in usual[n::3])) for n in range(3)]
+        first, *usual = [essay for essay in essays if essay.prompt == essays[0].prompt][:21]
+        milliseconds(aes.analyse, [first])  # Loads the models.
+        long = [replace(first, text="\n\n".join(essay.text for essay in usual[n::2])) for n in range(2)]
         cases = {"usual": usual, "10 times as long": long}
         for name, some in list(cases.items()):
             bare = [replace(essay, text=re.sub(r"[^\w ']", " ", essay.text)) for essay in some]
             cases[f"{name}, no punctuation or line ends"] = bare
-        costs = {name: cost(some) for name, some in cases.items()}
         rows += [
-            (language, name, seconds / len(cases[name]), f"{seconds / costs['usual'][0]:.2f}", mined)
-            for name, (seconds, mined) in costs.items()
+            (language, name, milliseconds(aes.mine, some), milliseconds(aes.analyse, some))
+            for name, some in cases.items()
         ]
-    columns = ["language", "essay", "CPU seconds an essay", "cost of the same text, to usual", "text mined"]
-    return "Thirty essays, alone and joined in tens.\n\n" + markdown(pd.DataFrame(rows, columns=columns))
+    return (
+        "CPU milliseconds an essay, for twenty essays alone and joined in tens. The Chinese ones differ in "
+        "topic, so the whole analysis sets part of a joined one aside unmined.\n\n"
+    ) + markdown(pd.DataFrame(rows, columns=["language", "essay", "mining it all", "whole analysis"]))
 
 
 def commands(bench: Bench) -> str:
-    chosen = {name: line for name, line in COMMANDS.items() if line.split()[0] not in bench.args.skip}
-    table = {"command": [f"`{name}`" for name in chosen]}
+    table = {"command": [f"`{name}`" for name in COMMANDS]}
     for size in bench.args.sizes:
         essays, cache = bench.table(bench.essays["en"][:size]), bench.folder / f"cache-{size}"
         table[f"{size:,}"] = cells = []
-        for number, line in enumerate(chosen.values()):
+        for number, line in enumerate(COMMANDS.values()):
+            if size == max(bench.args.sizes) and line.split()[0] in bench.args.skip:
+                cells.append("not measured")
+                continue
             words = [word.format(essays=essays, out=f"{cache}-{number}") for word in line.split()]
             timing = time_python(
                 *(["-c", API, essays] if line == API else ["-m", "aes", *words]), cache=cache
             )
             rate = f", {size / timing.seconds:.0f}/s" if size > 1 else ""
-            outcome = f"refused ({timing.error[:60]}…)" if timing.error else f"{timing.megabytes} MB"
-            cells.append(f"{timing.seconds:.1f} s{rate}, {outcome}")
+            outcome = "refused: too few essays" if "Too few" in timing.error else f"failed: {timing.error}"
+            cells.append(
+                f"{timing.seconds:.1f} s{rate}, {outcome if timing.error else f'{timing.megabytes} MB'}"
+            )
     return (
         "By the number of English essays. Each column starts with an empty cache, which the commands below "
         "the first then share. The target for cached scoring is 200 essays a second.\n\n"
@@ -211,7 +215,13 @@ def main() -> None:
     add("--reference", metavar="COMMAND", help="given LANGUAGE ESSAYS.csv, it prints an encoder's essays/s")
     add("--essays", type=int, default=500, help="throughput: how many in each language")
     add("--sizes", type=int, nargs="+", default=[1, 100, 5000], help="commands: the numbers of essays")
-    add("--skip", nargs="+", default=[], metavar="COMMAND", help="commands: leave these out")
+    add(
+        "--skip",
+        nargs="+",
+        default=[],
+        metavar="COMMAND",
+        help="commands: leave these out at the largest size",
+    )
     add("--memory-sizes", type=int, nargs=2, default=[2000, 20000], help="memory: the numbers of essays")
     add("--distinct", type=int, default=2000, help="memory: how many different texts")
     args = parser.parse_args()

@@ -1,7 +1,8 @@
 """The workers of a Dask cluster. They are sent the miner and the essays, and keep only the miner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from aes.pipeline.steps import Job
 
 try:
     from distributed import Client, Future, KilledWorker, Worker, WorkerPlugin, get_worker
+    from distributed.client import ClosedClientError
 except ImportError as error:
     raise AesError("--cluster needs Dask. Install it with: pip install 'argument-aes[cluster]'") from error
 
@@ -38,12 +40,13 @@ class Cluster:
         self._sent: set[str] = set()
 
     def submit(self, job: Job) -> Callable[[], Analysis]:
-        if job.recipe.fingerprint not in self._sent:
-            self._send(job)
-        if self._jobs % _JOBS_BETWEEN_COUNTS == 0:  # Workers come and go.
-            self.size = sum(self._client.nthreads().values())
-        self._jobs += 1
-        future = self._client.submit(_run, replace(job, cache=None), code_fingerprint(), pure=False)
+        with self._while_connected():
+            if job.recipe.fingerprint not in self._sent:
+                self._send(job)
+            if self._jobs % _JOBS_BETWEEN_COUNTS == 0:  # Workers come and go.
+                self.size = sum(self._client.nthreads().values())
+            self._jobs += 1
+            future = self._client.submit(_run, replace(job, cache=None), code_fingerprint(), pure=False)
         return lambda: self._result(job, future)
 
     def close(self) -> None:
@@ -56,10 +59,16 @@ class Cluster:
 
     def _result(self, job: Job, future: Future) -> Analysis:
         try:
-            return future.result()
+            with self._while_connected():
+                return future.result()
         except KilledWorker:
             return job.failure("it ended every worker that it was sent to, perhaps for lack of memory")
-        except CancelledError as error:
+
+    @contextmanager
+    def _while_connected(self) -> Iterator[None]:
+        try:
+            yield
+        except (CancelledError, ClosedClientError) as error:
             raise AesError(
                 f"The scheduler at {self._address} has gone. Run the same command to carry on."
             ) from error
