@@ -12,6 +12,7 @@ from aes.features.graph import PREMISE
 from aes.languages import get_language
 from aes.report.outline import Outline, Part
 from aes.scheme import COMPONENT_TYPES, EVIDENCE
+from aes.screening.flags import SET_ASIDE_REASONS
 
 MOST_STEPS = 3
 _MOST_OF_A_KIND = 2
@@ -44,7 +45,8 @@ def thresholds(language: str) -> Mapping[str, float]:
 
 def weaknesses(outline: Outline, least: Mapping[str, float]) -> list[Step]:
     """All that is at least as sure as its kind must be, most pressing first."""
-    longest = sorted(outline.set_aside, key=lambda span: span.start - span.end)[:1]
+    faults = (span for span in outline.set_aside if span.reason in SET_ASIDE_REASONS)
+    longest = sorted(faults, key=lambda span: span.start - span.end)[:1]
     return [
         *(Step(span.reason, span.start, span.end) for span in longest),
         *(step for step in candidates(outline) if step.sureness >= least.get(step.kind, inf)),
