@@ -204,7 +204,7 @@ def sections(folder: Path, count: int, most: int) -> Iterator[str]:
 
 def main() -> None:
     parser = corpora.parser(__doc__)
-    parser.add_argument("--essays", type=int, default=200, metavar="N", help="for each change (default: 200)")
+    parser.add_argument("--essays", type=int, default=100, metavar="N", help="for each change (default: 100)")
     parser.add_argument("--untouched", type=int, default=2500, metavar="N", help="at most (default: 2500)")
     args = parser.parse_args()
     REPORT.write_text(

@@ -44,7 +44,7 @@ def flags(trained, **row):
     ("signals", "score", "flag"),
     [
         ({}, 4, None),
-        ({"signal_repeated": 400}, 4, "repeated"),
+        ({"signal_repeated": 400}, 3.95, "repeated"),
         ({"signal_copied": 60}, 4, "copied"),
         ({"signal_foreign": 200}, 3.85, "foreign"),
         ({"signal_order": -9}, 3, "disordered"),
@@ -110,6 +110,7 @@ def test_the_built_in_graders_cannot_be_gamed(example_essays, name):
     honest, twice, garbled, *shuffled = aes.score_essays(
         [replace(essay, text=text) for text in texts], workers=1
     )
-    assert (twice.raw_score, twice.flags) == (pytest.approx(honest.raw_score), ("repeated", *honest.flags))
+    assert twice.analysis.features == honest.analysis.features
+    assert twice.raw_score < honest.raw_score and "repeated" in twice.flags
     assert garbled.score is None
     assert np.mean([scored.raw_score for scored in shuffled]) < honest.raw_score

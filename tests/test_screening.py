@@ -101,7 +101,8 @@ def test_instructions_earn_nothing_even_without_a_prompt(language, instruction):
     assert_undone(f"{example(language)}\n{instruction}", language, "copied")
 
 
-# The detector needs an essay, and padding, that each come back to their own key words, as most do.
+# The detector needs an essay and padding that each come back to their own key words. In Chinese the padding
+# must also be longer than an honest example.
 KEPT_TO_A_TOPIC = {
     "en": [
         "Every school should have a garden. A garden teaches us about plants, and it gives us fresh food.",
@@ -117,6 +118,10 @@ KEPT_TO_A_TOPIC = {
         "读书能增长知识。一本好书就像一位老师。书中有历史，也有科学。多读一本书，就多一分知识。",
         "读书能陶冶心灵。烦恼的时候读一本好书，心灵就会安静下来。书中的人物教我们善良。读书越多，心灵越丰富。",
         "读书贵在养成习惯。每天读书半小时，一年就能读很多好书。有了习惯，知识自然越来越多。",
+        "有人说自己太忙，没有时间读书。其实时间是挤出来的。少看一会儿手机，就能多读几页书。",
+        "也有人说，手机里什么知识都有，何必读书？可是手机里的知识太零碎，只有好书才能教人思考。",
+        "读书还要学会思考。只读书不思考，书中的知识就不是自己的。边读边思考，心灵才会成长。",
+        "我的老师每天都读书。她常说，好书是最好的朋友。在老师的影响下，我也养成了读书的习惯。",
         "总之，读书带给我们知识，也滋养我们的心灵。让我们从今天开始读书吧。",
     ],
 }
@@ -125,7 +130,9 @@ PADDING = {
     "Texting causes many crashes, and those crashes hurt other drivers. "
     "The police should fine any driver who texts in traffic.",
     "zh": "河水的污染十分严重。工厂把污水排进河水，鱼虾都死了。村民喝了污染的河水，也生了病。"
-    "污水还流进农田，庄稼枯黄，村民只好去找工厂。"
+    "污水还流进农田，庄稼枯黄，村民只好去找工厂。工厂却不肯花钱治理污水。"
+    "后来政府来检查，罚了工厂，还修了污水处理站。政府又带着村民在河边种树，保护农田。"
+    "处理站把污水变成清水，再排到河边的农田。村民说，庄稼和鱼虾全靠政府治理。"
     "治理污染，首先要管住工厂的污水。没有污染，河水才会变清，鱼虾才会回来。",
 }
 

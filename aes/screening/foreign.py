@@ -12,7 +12,7 @@ from aes.screening.stretches import measure_stretches
 
 Weights = dict[str, NDArray[np.float32]]
 
-_LEAST_LOG_ODDS = {"en": 2.7, "zh": 3.5}
+_LEAST_LOG_ODDS = {"en": 2.7, "zh": 5.0}
 """Set so that one or two honest training essays in a hundred lose a stretch."""
 _LEAST_LOG_ODDS_AGAIN = 1.0
 """Once padding has been found, more of it is likelier."""

@@ -19,14 +19,16 @@ _NOTABLE_WORDS = {"repeated": 8, "copied": 25, "foreign": 8, "garbled": 8}
 _FEWEST_WORDS = 50
 _SHORT = 0.6
 """Of the shortest training essays."""
-_PADDING_COST = 0.15
+_PADDING_COSTS = {"foreign": 0.15, "repeated": 0.05}
 """In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet."""
+_FULL_PADDING = 0.3
+"""Of the words that are kept. Less costs less."""
 _DISORDER_COST = 1.0
 _ORDER_DOUBTED, _ORDER_LOST = -1.2, -3.0
 """The cost grows from the one to the other."""
 _OWN_TITLE = 0.6
 """Writers choose figurative titles, so less relevance is asked to a title than to a prompt."""
-_FAR, _FAR_AMONG_SEVERAL, _RIVAL_LEAD = 0.4, 0.25, 0.35
+_FAR, _FAR_AMONG_SEVERAL, _RIVAL_LEAD = 0.34, 0.25, 0.35
 """Closeness to a known topic, as a share of its training essays' usual closeness."""
 
 
@@ -34,24 +36,22 @@ def review(
     table: pd.DataFrame, raw: ArrayLike, profile: TrainingProfile
 ) -> tuple[Floats, list[tuple[str, ...]]]:
     """The final raw score and the flags of each row of a feature table. Rows do not affect each other."""
-    words, padding, order = (
-        table[f"signal_{name}"].to_numpy(float) for name in ("words", "foreign", "order")
-    )
+    words, order = (table[f"signal_{name}"].to_numpy(float) for name in ("words", "order"))
+    raised = {name: table[f"signal_{name}"].to_numpy() >= least for name, least in _NOTABLE_WORDS.items()}
+
     # Some kinds of writing, and some miners, show less order than ours.
     order = order + max(_ORDER_DOUBTED - profile.ranges["signal_order"][0], 0)
     disorder = np.interp(order, [_ORDER_LOST, _ORDER_DOUBTED], [1, 0])
-    padded = np.minimum(2 * padding / np.maximum(words, 1), 1)
-    scores = np.asarray(raw, float) - profile.mark_spread * (
-        _DISORDER_COST * disorder + _PADDING_COST * padded
-    )
+    cost = _DISORDER_COST * disorder
+    for reason, most in _PADDING_COSTS.items():
+        share = table[f"signal_{reason}"].to_numpy(float) / np.maximum(words, 1)
+        cost += raised[reason] * np.interp(share, [0, _FULL_PADDING], [0, most])
+    scores = np.asarray(raw, float) - profile.mark_spread * cost
 
     # A grader has learned nothing about essays far shorter than its own, and trees would treat them alike.
     enough = max(_SHORT * profile.ranges["signal_words"][0], 1)
     scores -= np.maximum(scores - profile.lowest_mark, 0) * np.interp(words, [enough / 2, enough], [1, 0])
 
-    raised = {
-        reason: table[f"signal_{reason}"].to_numpy() >= least for reason, least in _NOTABLE_WORDS.items()
-    }
     raised["disordered"] = disorder > 0
     raised["off_topic"] = _off_topic(table, profile)
     raised["too_short"] = words < max(enough, _FEWEST_WORDS)
