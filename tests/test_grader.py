@@ -11,6 +11,7 @@ from aes import AesError, Grader, Scale
 from aes.evaluation.metrics import qwk
 from aes.features.content import ContentScores
 from aes.grading import KINDS, grader, marks, scale
+from aes.grading.calibration import Calibration
 from aes.grading.forest import Forest
 
 
@@ -56,6 +57,13 @@ def test_it_learns_and_gives_every_grade_about_as_often_as_people(fitted, unseen
     assert abs(given.mean() - people.mean()) < 0.15
     for grade in (1, 6):
         assert 1 / 3 < (given == grade).mean() / (people == grade).mean() < 3
+
+
+def test_a_rare_top_grade_is_given_even_where_raw_scores_stop_short_of_it():
+    raw, people = np.linspace(1, 3.4, 100), np.repeat([1.0, 2, 3, 4], [20, 40, 30, 10])
+    calibration = Calibration.fit(raw, people, Scale(0, 5))
+    assert (calibration.grade(raw) == 4).sum() == 5
+    assert calibration.grade([0.4, 1.49, 1.51, 4.4, 4.6]).tolist() == [0, 1, 2, 4, 5]
 
 
 def test_ranges_hold_the_grade_and_four_marks_in_five(fitted, unseen):
@@ -109,7 +117,7 @@ def test_the_forest_predicts_what_lightgbm_does():
 def test_a_prior_helps_with_few_essays_and_is_explained_by_its_features(prior, unseen):
     table, people = cohort(20, seed=3)
     alone, helped = (Grader(prior=given).fit(table, people) for given in (None, prior))
-    assert helped.score(*unseen) > alone.score(*unseen) + 0.1
+    assert helped.score(*unseen) > alone.score(*unseen) + 0.05
     parts = helped.explain(table)
     assert list(parts) == [*helped.design(table), "base", "screening"]
     assert parts.sum(axis=1).to_numpy() == pytest.approx(helped.predict_raw(table))

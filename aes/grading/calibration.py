@@ -11,8 +11,6 @@ from aes.grading.forest import Floats
 from aes.grading.scale import Scale
 
 COVERAGE = 0.8
-_ESSAYS_TO_MOVE_A_CUT = 30
-"""With this many essays on its rarer side, a cut point goes halfway to where their share would put it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +74,9 @@ def _halfway(scale: Scale) -> Floats:
 
 
 def _cuts(raw: Floats, marks: Floats, scale: Scale) -> Floats:
-    """Halfway between levels, moved towards where each grade is given as often as people give it."""
+    """Halfway between levels, unless the grades beyond would be given under half as often as by people."""
     halfway = _halfway(scale)
-    below = np.searchsorted(np.sort(marks), halfway)
-    rarer_side = np.minimum(below, len(marks) - below)
-    trust = rarer_side / (rarer_side + _ESSAYS_TO_MOVE_A_CUT)
-    return np.sort(halfway + trust * (np.quantile(raw, below / len(marks)) - halfway))
+    below = np.searchsorted(np.sort(marks), halfway) / len(marks)
+    lowest = np.where(below > 0, np.quantile(raw, below / 2), -np.inf)
+    highest = np.where(below < 1, np.quantile(raw, (1 + below) / 2), np.inf)
+    return np.sort(halfway.clip(lowest, highest))
