@@ -44,6 +44,8 @@ was measured on the same splits when the targets were set.
 - PERSUADE's graders never build on the built-in one. Unseen prompts are {BLOCKS} blocks of 3, of all splits,
   with `any_topic` as in `aes evaluate --cross-prompt`. The English miner has read essays on all 12 prompts,
   though no scores, so ASAP is the clean test.
+- The built-in Chinese grader was fitted on cross-fitted arguments; the other Chinese rows use the shipped
+  miner, which learned from the `train` essays, as `aes train` would.
 - Settings were chosen on folds of the PERSUADE and Chinese `train` splits and on ASAP 3 to 8.
 - Essays that get no score, such as those judged not to be essays, are counted under "unscored" and left out.
 """

@@ -1,5 +1,7 @@
 """Fit the built-in graders on the `train` splits, and record their agreement with people on `test`."""
 
+import gzip
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +19,18 @@ from aes.mining.miner import Miner
 
 # A built-in grader must score an essay that comes with no prompt.
 BUILTIN_GROUPS = [group for group in GROUPS if group != "prompt"]
+
+
+def cross_fitted_chinese(folder: Path, split: str | None = None) -> list[aes.Essay]:
+    """The Chinese essays, each of `train` with the argument of a miner that never saw it.
+
+    The shipped miner is better on its own training essays, and a grader fitted on those would overtrust it.
+    """
+    with gzip.open(
+        Path(__file__).parent / "labels/zh-cross-fitted.jsonl.gz", "rt", encoding="utf-8"
+    ) as lines:
+        arguments = {record["id"]: aes.Argument.from_json(record) for record in map(json.loads, lines)}
+    return [replace(essay, argument=arguments.get(essay.id)) for essay in corpora.chinese(folder, split)]
 
 
 @dataclass(frozen=True)
@@ -47,9 +61,9 @@ RECIPES = {
         "the Chinese high-school corpus",
         (
             "It grades how an essay is organised, and gives no exam mark; `aes train` learns exam marks.",
-            "Terms: for research use, as its corpus is.",
+            "Terms: research use only, and CC BY-NC-SA 4.0, as its corpora have them.",
         ),
-        corpora.chinese,
+        cross_fitted_chinese,
     ),
 }
 
