@@ -19,7 +19,7 @@ _HOMES = {
     "Essay": "aes.essay",
     "Miner": "aes.mining.miner",
     "evaluate_miner": "aes.mining.evaluation",
-    "train_miner": "aes.mining.training",
+    "train_miner": "aes.mining.training.train",
     "read_essays": "aes.reading",
     "write_brat": "aes.output",
     "write_table": "aes.output",

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +39,8 @@ def find_base(architecture: Architecture) -> Path:
     except Exception as error:  # the hub's client lets its HTTP library's own errors through
         address = f"https://huggingface.co/{architecture.base}/resolve/{architecture.revision}/{_FILE}"
         raise AesError(
-            f"The encoder {architecture.base} could not be downloaded ({type(error).__name__}). Connect to the "
-            f"network once, or fetch {address} elsewhere and put that file in the folder {by_hand}."
+            f"The encoder {architecture.base} could not be downloaded ({type(error).__name__}). Connect to "
+            f"the network once, or fetch {address} elsewhere and put that file in the folder {by_hand}."
         ) from error
 
 
@@ -63,11 +63,22 @@ def map_tensors(path: Path) -> dict[str, NDArray[Any]]:
         raise wrong_base(path) from error
 
 
-def digest(tensors: Iterable[NDArray[Any]]) -> str:
-    hashed = hashlib.sha256()
-    for tensor in tensors:
-        hashed.update(np.ascontiguousarray(tensor).data)
-    return hashed.hexdigest()
+def read_base(
+    path: Path, table: str, rows: NDArray[np.int64], keys: Mapping[str, str]
+) -> tuple[NDArray[Any], dict[str, NDArray[Any]], str]:
+    """These rows of the embedding table, the tensors that `keys` maps names to, and a digest of all that."""
+    published = map_tensors(path)
+    try:
+        tensors = {name: published[key] for name, key in keys.items()}
+        # Reading scattered rows makes the whole table resident, so it is mapped anew for each stretch.
+        stretches = np.split(rows, np.searchsorted(rows, np.linspace(0, rows[-1], 16)))
+        words = np.vstack([map_tensors(path)[table][stretch] for stretch in stretches])
+    except LookupError as error:
+        raise wrong_base(path) from error
+    digest = hashlib.sha256()
+    for tensor in (*tensors.values(), words):
+        digest.update(tensor.data)
+    return words, tensors, digest.hexdigest()
 
 
 def wrong_base(path: Path) -> AesError:

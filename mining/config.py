@@ -40,14 +40,10 @@ class Architecture:
 class Decoding:
     """Weights of the search for the best structure, chosen on held-out training essays."""
 
-    type_weight: float = 0.5
-    """Of the type head, beside the head that steps from one unit to the next."""
     component_cost: float = 0.2
     """A component is worth its probability of being exactly right, less this."""
-    unit_gain: float = 0.5
+    unit_gain: float = 1.0
     """Each sentence adds this times its probability of having the component's type."""
-    thesis_gain: float = 0.3
-    """For having a thesis at all: most links depend on it."""
     offsets: dict[str, float] = field(default_factory=dict)
     """Added to a label's log-probability, so that rare labels are given about as often as they occur."""
 

@@ -1,7 +1,6 @@
 """Run the exported network with ONNX Runtime. Its graphs hold no weights; they are filled in here."""
 
 import json
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from aes.mining.backend import Tags
-from aes.mining.base_weights import digest, find_base, map_tensors, wrong_base
+from aes.mining.base_weights import find_base, read_base, wrong_base
 from aes.mining.config import GRAPHS, WEIGHTS, MinerConfig
 from aes.mining.inputs import Floats, Inputs, Integers, anchors, pooled_tokens
 from aes.mining.links import Pairs
@@ -19,34 +18,20 @@ from aes.mining.links import Pairs
 onnxruntime.disable_telemetry_events()
 
 
-def base_digest(manifest: dict[str, Any], base: dict[str, NDArray[Any]], rows: Integers) -> str:
-    """Of every base weight that the miner can read."""
-    embeddings = base[manifest["embeddings"]]
-    words = (embeddings[chunk] for chunk in np.array_split(rows, 16))
-    return digest(chain((base[key] for key in manifest["base"].values()), words))
-
-
 class OnnxBackend:
     def __init__(self, folder: Path, config: MinerConfig, threads: int = 1) -> None:
         manifest = json.loads((folder / GRAPHS).read_bytes())
         learned = load_file(folder / WEIGHTS)
         path = find_base(config.architecture)
-        base = map_tensors(path)
-        needed = {manifest["embeddings"], *manifest["base"].values()}
-        try:
-            matches = (
-                needed <= set(base) and base_digest(manifest, base, learned["rows"]) == manifest["digest"]
-            )
-        except IndexError:
-            matches = False
-        if not matches:
+        self.rows = learned["rows"].astype(np.int64)
+        self.embeddings, base, digest = read_base(path, manifest["embeddings"], self.rows, manifest["base"])
+        if digest != manifest["digest"]:
             raise wrong_base(path)
-        self.embeddings = base[manifest["embeddings"]]
 
         def weight(name: str) -> Floats:
-            if name not in manifest["base"]:
+            if name not in base:
                 return learned[name].astype(np.float32)
-            result = base[manifest["base"][name]].astype(np.float32)
+            result = base[name].astype(np.float32)
             down, up = (name.removesuffix("weight") + f"lora_{side}.default.weight" for side in "AB")
             if down in learned:
                 change = weight(up) @ weight(down)
@@ -68,7 +53,7 @@ class OnnxBackend:
             )
 
     def static(self, tokens: Integers) -> Floats:
-        return self.embeddings[tokens].astype(np.float32, copy=False)
+        return self.embeddings[np.searchsorted(self.rows, tokens)].astype(np.float32, copy=False)
 
     def tag(self, inputs: Inputs) -> Tags:
         features, meanings = [], []

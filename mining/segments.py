@@ -33,8 +33,8 @@ def log_softmax(scores: NDArray[np.floating]) -> Doubles:
 class Lattice:
     """Forward and backward sums over the cuttings of one essay.
 
-    `kinds` scores each unit's type. `steps[unit, previous type]` scores starting a run of each type, and in
-    its last column carrying the previous run on.
+    `kinds[0]` scores the first unit's type. `steps[unit, previous type]` scores starting a run of each
+    type, and in its last column carrying the previous run on.
     """
 
     def __init__(
@@ -43,16 +43,15 @@ class Lattice:
         self.labels, self.decoding = labels, decoding
         count, types = kinds.shape
         offsets = np.array([decoding.offsets.get(name, 0.0) for name in labels.components])
-        own, step = log_softmax(kinds), log_softmax(steps)
-        bonus = decoding.type_weight * own + offsets
-        start = step[:, :, :types] + bonus[:, None]
+        step = log_softmax(steps)
+        start = step[:, :, :types] + offsets
         self.opens_paragraph = np.diff(paragraphs, prepend=-1) != 0
-        carry = np.where(self.opens_paragraph[:, None], -1e4, step[:, :, types] + bonus)
+        carry = np.where(self.opens_paragraph[:, None], -1e4, step[:, :, types] + offsets)
 
         # Log-weights of all that precedes a run starting here, and of all that follows one ending here.
         self.before, self.after = np.empty((count, types)), np.zeros((count, types))
         forward, backward = np.empty((count, types)), np.zeros((count, types))
-        forward[0] = self.before[0] = own[0] + bonus[0]
+        forward[0] = self.before[0] = log_softmax(kinds[0]) + offsets
         for unit in range(1, count):
             self.before[unit] = np.logaddexp.reduce(forward[unit - 1, :, None] + start[unit], axis=0)
             forward[unit] = np.logaddexp(self.before[unit], forward[unit - 1] + carry[unit])
@@ -92,7 +91,7 @@ class Lattice:
             without, having = best[:, starts, None]
             options = (
                 np.where(is_thesis, -np.inf, without + gain),
-                np.where(is_thesis, without + self.decoding.thesis_gain, having) + gain,
+                np.where(is_thesis, without, having) + gain,
             )
             for state, option in enumerate(options):
                 offset, kind = divmod(int(option.argmax()), len(names))

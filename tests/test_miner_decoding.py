@@ -69,7 +69,7 @@ def test_labels_that_may_point_at_their_own_type_never_form_a_cycle():
 
 def test_the_search_agrees_with_trying_every_cutting():
     labels, count = LabelSet(["thesis", "a", "b"], "b", thesis="thesis"), 5
-    decoding = Decoding(type_weight=0)
+    decoding = Decoding()
     lattice, kinds, steps = random_lattice(np.random.default_rng(1), labels, [0] * count, decoding)
     cuttings = {}
     for first, *moves in product(range(3), *[range(4)] * (count - 1)):
@@ -92,7 +92,7 @@ def test_the_search_agrees_with_trying_every_cutting():
             exact[a, b, k] - decoding.component_cost + decoding.unit_gain * typed[a:b, k].sum()
             for a, b, k in cutting
         )
-        return -np.inf if theses > 1 else sum(each) + theses * decoding.thesis_gain
+        return -np.inf if theses > 1 else sum(each)
 
     runs = lattice.best_runs()
     assert tuple((run.start, run.end, run.kind) for run in runs) == max(cuttings, key=gain)

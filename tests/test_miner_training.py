@@ -199,14 +199,16 @@ def test_calibration_raises_a_label_that_is_given_too_rarely(examples):
     miner = Miner.builtin("en")
     essays = labelled(aes.read_essays(examples / "class.csv"), need_labels=False)
     readings = [miner.read(essay.document, essay.text) for essay in essays]
-    examples = [make_example(essay, miner.cutter, []) for essay in labelled(ESSAYS)] * 20
 
     def count(config):
         return Counter(
             c.type for reading in readings for c in replace(reading, config=config).argument().components
         )
 
-    assert count(calibrate(miner.config, examples, readings))["anecdote"] > count(miner.config)["anecdote"]
+    assert (
+        count(calibrate(miner.config, labelled(ESSAYS) * 20, readings))["anecdote"]
+        > count(miner.config)["anecdote"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from dataclasses import replace
 from math import log
 
 from aes.mining.config import MinerConfig
+from aes.mining.labelled import Labelled
 from aes.mining.links import decode_links
 from aes.mining.reading import Reading
-from aes.mining.training.examples import Example
 
 FEWEST_ESSAYS = 20
 _FEWEST_LABELS = 40
@@ -21,13 +21,14 @@ _ROUNDS = 10
 _LARGEST_OFFSET = 3.0
 
 
-def calibrate(config: MinerConfig, examples: Sequence[Example], held_out: Sequence[Reading]) -> MinerConfig:
+def calibrate(config: MinerConfig, typical: Sequence[Labelled], held_out: Sequence[Reading]) -> MinerConfig:
+    """Raise each label that is rarer in the miner's readings of `held_out` than in `typical` essays."""
     if len(held_out) < FEWEST_ESSAYS:
         return config
     names = config.labels.components
-    known = Counter(names[run.kind] for example in examples for run in example.runs)
-    known.update(name for example in examples for types in example.relations.values() for name in types)
-    scale = sum(len(r.sentences) for r in held_out) / sum(len(example.sentences) for example in examples)
+    known = Counter(component.type for essay in typical for component in essay.argument.components)
+    known.update(name for essay in typical for link in essay.argument.relations for name in link.types)
+    scale = sum(len(r.sentences) for r in held_out) / sum(len(essay.document.sentences) for essay in typical)
 
     def fit(
         config: MinerConfig, labels: Sequence[str], count: Callable[[MinerConfig], Counter[str]]
@@ -48,7 +49,9 @@ def calibrate(config: MinerConfig, examples: Sequence[Example], held_out: Sequen
             names[run.kind] for reading in held_out for run in replace(reading, config=config).runs()
         )
 
-    config = fit(replace(config, decoding=replace(config.decoding, offsets={})), names, components)
+    # Headings are labelled as filler and never mined, so its true rate is not known.
+    argued = [name for name in names if name != config.labels.filler]
+    config = fit(replace(config, decoding=replace(config.decoding, offsets={})), argued, components)
     if not config.labels.vertical:
         return config
     scored = [r.score_pairs(runs) for r in held_out if len(runs := replace(r, config=config).runs()) > 1]

@@ -81,7 +81,7 @@ def make_example(essay: Labelled, cutter: Cutter, auxiliary_types: Sequence[str]
 
 
 def show(example: Example, cutter: Cutter, random: np.random.Generator, flat: bool, shuffled: bool) -> Lesson:
-    """The example as written, or without paragraphs, or with shuffled sentences in paragraphs of the old sizes."""
+    """The example as written, without paragraphs, or with its sentences shuffled across the paragraphs."""
     original = example.sentences
     order = random.permutation(len(original)) if shuffled else np.arange(len(original))
     sentences = [

@@ -14,19 +14,19 @@ from torch import Tensor, nn
 
 from aes.document import Document, Sentence
 from aes.mining.backend import Backend, Tags
-from aes.mining.base_weights import find_base, map_tensors
+from aes.mining.base_weights import find_base, map_tensors, read_base
 from aes.mining.config import GRAPHS, MinerConfig
 from aes.mining.echoes import TOKEN_ECHOES
 from aes.mining.inputs import LAYOUT_SIZE, Cutter
 from aes.mining.miner import read
 from aes.mining.network import Network
-from aes.mining.onnx_backend import OnnxBackend, base_digest
+from aes.mining.onnx_backend import OnnxBackend
 from aes.mining.segments import Run
 from aes.mining.torch_backend import TorchBackend, load_network
 
 
 def export_graphs(folder: Path, cutter: Cutter) -> None:
-    """Write the graphs into a miner's folder. Raises, and leaves none, unless they match PyTorch's results."""
+    """Write the graphs into a miner's folder. Raises, and leaves none, unless they match PyTorch."""
     config = cutter.config
     network = load_network(folder, config)
     expected = _probe(cutter, TorchBackend(network, torch.device("cpu")))
@@ -48,7 +48,8 @@ def export_graphs(folder: Path, cutter: Cutter) -> None:
 
 def _base_manifest(network: Network, config: MinerConfig, cutter: Cutter) -> dict[str, Any]:
     """Each frozen weight's name in the published file, which may add a prefix or use older names."""
-    published = map_tensors(find_base(config.architecture))
+    path = find_base(config.architecture)
+    published = map_tensors(path)
     base = network.encoder.base
 
     def key(name: str, weight: Tensor) -> str:
@@ -64,12 +65,14 @@ def _base_manifest(network: Network, config: MinerConfig, cutter: Cutter) -> dic
         name.replace(".base_layer", ""): p for name, p in base.named_parameters() if not p.requires_grad
     }
     table = next(name for name, p in frozen.items() if p is base.get_input_embeddings().weight)
-    manifest = {
-        "embeddings": key(table, frozen.pop(table)),
-        "base": {f"encoder.base.{name}": key(name, weight) for name, weight in frozen.items()},
+    embeddings = key(table, frozen.pop(table))
+    keys = {f"encoder.base.{name}": key(name, weight) for name, weight in frozen.items()}
+    return {
+        "embeddings": embeddings,
+        "base": keys,
         "transposed": any(part.fan_in_fan_out for part in base.modules() if isinstance(part, LoraLayer)),
+        "digest": read_base(path, embeddings, cutter.rows, keys)[-1],
     }
-    return manifest | {"digest": base_digest(manifest, published, cutter.rows)}
 
 
 def _merge_adapters(network: Network) -> None:

@@ -40,6 +40,8 @@ class Corpus:
     """Essays with coarser or noisier labels. Those in another scheme train a head of their own."""
     held_out: Sequence[Labelled] = ()
     """Essays, labelled or not, on which the rates of rare labels are set."""
+    typical: Sequence[Labelled] = ()
+    """Essays that show what those rates should be. By default the main ones."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,9 @@ def fit(
         "started_from": origin,
         **asdict(settings),
     }
-    calibrated = calibrate(config, main, [trained.read(essay) for essay in corpus.held_out])
+    calibrated = calibrate(
+        config, corpus.typical or corpus.main, [trained.read(essay) for essay in corpus.held_out]
+    )
     cutter.config = replace(calibrated, training=record)
     return trained
 

@@ -1,0 +1,124 @@
+"""The neural baseline: a LoRA-tuned encoder that scores an essay from its text and finds no argument."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import corpora
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+from transformers import AutoTokenizer
+
+from aes import Essay
+from aes.evaluation.bootstrap import estimate
+from aes.evaluation.metrics import qwk
+from aes.mining.network import load_base
+from aes.mining.torch_backend import choose_device
+from aes.mining.training.choices import DEFAULT_ARCHITECTURES
+from aes.pages import markdown
+
+REPORT = Path(__file__).parents[1] / "reports" / "text_scorer.md"
+LAYERS, RANK, RATE, BATCH, EPOCHS, WINDOW = 6, 16, 5e-4, 16, 6, 256
+
+
+class TextScorer(nn.Module):
+    """The mean of all the tokens' states, with the essay's length, which a mean cannot show."""
+
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        architecture = replace(DEFAULT_ARCHITECTURES[language], layers=LAYERS, rank=RANK)
+        self.tokenizer = AutoTokenizer.from_pretrained(architecture.base)
+        self.base = load_base(architecture, lora_dropout=0.1)
+        self.head = nn.Linear(self.base.config.hidden_size + 1, 1)
+
+    def forward(self, essays: Sequence[Essay]) -> Tensor:
+        texts = [essay.text.strip().replace("\n", " ¶ ") for essay in essays]
+        windows = self.tokenizer(
+            texts,
+            truncation=True,
+            max_length=WINDOW,
+            return_overflowing_tokens=True,
+            padding=True,
+            return_tensors="pt",
+        ).to(self.head.weight.device)
+        mask = windows["attention_mask"]
+        with torch.autocast("cuda", torch.bfloat16, enabled=mask.is_cuda):
+            states = self.base(windows["input_ids"], attention_mask=mask).last_hidden_state
+        owner = nn.functional.one_hot(windows["overflow_to_sample_mapping"]).T.float()
+        length = owner @ mask.sum(dim=1, keepdim=True).float()
+        mean = owner @ (states * mask[..., None]).sum(dim=1).float() / length
+        return self.head(torch.cat([mean, 8 * (length / 500).log()], dim=1))[:, 0]
+
+
+def measure(train: list[Essay], test: list[Essay]) -> dict[str, float]:
+    """Pooled QWK on `test`. Raw scores are spread as the marks are, by a tenth of `train` held out."""
+    torch.manual_seed(0)
+    scorer = TextScorer(str(train[0].language)).to(choose_device("auto"))
+    held_out, fitted = train[::10], [essay for number, essay in enumerate(train) if number % 10]
+    known, marks = _marks(train), _marks(fitted)
+    targets = torch.tensor(
+        (marks - marks.mean()) / marks.std(), dtype=torch.float32, device=scorer.head.weight.device
+    )
+    batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(fitted)).split(BATCH)]
+    optimiser = torch.optim.AdamW([weight for weight in scorer.parameters() if weight.requires_grad], RATE)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2 * RATE, len(batches), pct_start=0.1)
+    scorer.train()
+    for batch in batches:
+        optimiser.zero_grad()
+        nn.functional.mse_loss(scorer([fitted[number] for number in batch]), targets[batch]).backward()
+        optimiser.step()
+        schedule.step()
+
+    scorer.eval()
+    with torch.inference_mode():
+        spread, raw = (
+            torch.cat([scorer(essays[n : n + BATCH]) for n in range(0, len(essays), BATCH)]).cpu().numpy()
+            for essays in (held_out, test)
+        )
+    grades = np.rint((raw - spread.mean()) / spread.std() * known.std() + known.mean()).clip(
+        known.min(), known.max()
+    )
+    found = estimate({"qwk": qwk}, _marks(test), grades)["qwk"]
+    low, high = found.interval()
+    return {
+        "trained on": len(train),
+        "tested on": len(test),
+        "QWK": found.value,
+        "QWK_low": low,
+        "QWK_high": high,
+    }
+
+
+def _marks(essays: list[Essay]) -> np.ndarray:
+    return np.array([float(essay.columns["score"]) for essay in essays])
+
+
+def tasks(folder: Path) -> dict[str, tuple[list[Essay], list[Essay]]]:
+    """The essays of argument_sources.py, so that the figures compare."""
+    from argument_sources import labelled_essays
+
+    loaders = {"English": ("en", corpora.persuade), "Chinese": ("zh", corpora.chinese)}
+    labelled = {name: labelled_essays(folder, code, load(folder)) for name, (code, load) in loaders.items()}
+    return {
+        name: (corpora.where(essays, "split", "train"), corpora.where(essays, "split", "test"))
+        for name, essays in labelled.items()
+    }
+
+
+def report(found: dict[str, dict[str, float]]) -> None:
+    REPORT.write_text(
+        "# A LoRA scorer that reads only the text\n\n"
+        f"Made by `python experiments/text_scorer.py --corpora DIR`, on a GPU: the lowest {LAYERS} layers of each\n"
+        f"miner's base, LoRA of rank {RANK}, {EPOCHS} epochs, one seed, untuned. The essays are those of\n"
+        "`train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled, with its 95% interval.\n\n"
+        + markdown(pd.DataFrame({"language": name, **figures} for name, figures in found.items())),
+        "utf-8",
+    )
+
+
+if __name__ == "__main__":
+    report(
+        {name: measure(*task) for name, task in tasks(corpora.parser(__doc__).parse_args().corpora).items()}
+    )

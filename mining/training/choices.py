@@ -1,0 +1,50 @@
+"""Fill in and check what a caller chose for a new miner."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from aes.errors import AesError, unknown_choice
+from aes.mining.config import Architecture, MinerConfig
+from aes.mining.labelled import Labelled
+from aes.mining.training.settings import Settings
+
+DEFAULT_ARCHITECTURES = {
+    "en": Architecture("sentence-transformers/all-MiniLM-L6-v2", layers=3),
+    "zh": Architecture("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layers=4),
+}
+_FIXED_BY_WEIGHTS = ("base", "revision", "layers", "rank", "lexical", "width")
+
+
+def choose_architecture(
+    essays: Sequence[Labelled], start: MinerConfig | None, options: Mapping[str, Any]
+) -> tuple[Architecture, Settings]:
+    """Sort a caller's options into the two, and fill in the rest from the essays or the starting miner."""
+    names = [[field.name for field in fields(kind)] for kind in (Architecture, Settings)]
+    for name, value in options.items():
+        if name not in names[0] + names[1]:
+            raise unknown_choice("training option", name, names[0] + names[1])
+        least = 1 if name in ("epochs", "batch_size", "layers", "negatives", "reach") else 0
+        if isinstance(value, int | float) and not (value >= least and (value < 1 or "dropout" not in name)):
+            raise AesError(f"{name} cannot be {value}.")
+    shape, settings = ({name: options[name] for name in part if name in options} for part in names)
+    if start:
+        architecture = start.architecture
+        for name in _FIXED_BY_WEIGHTS:
+            if shape.get(name, fixed := getattr(architecture, name)) != fixed:
+                raise AesError(f"The starting miner fixes {name} at {fixed!r}. Drop that option, or --start.")
+    elif "base" in shape:
+        architecture = Architecture(shape["base"])
+    else:
+        architecture = DEFAULT_ARCHITECTURES[essays[0].document.language]
+    units = "sentence" if _sentence_aligned(essays) else "token"
+    return replace(architecture, **{"units": units} | shape), Settings(**settings)
+
+
+def _sentence_aligned(essays: Sequence[Labelled]) -> bool:
+    """Whether the components are whole sentences, allowing for another sentence splitter's habits."""
+    aligned = []
+    for essay in essays:
+        starts = {sentence.start for sentence in essay.document.heading + essay.document.sentences}
+        aligned += [component.start in starts for component in essay.argument.components]
+    return sum(aligned) >= 0.85 * len(aligned)

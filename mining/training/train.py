@@ -1,0 +1,43 @@
+"""Train a miner on a user's essays. PyTorch is imported only once the call has been checked."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from aes.essay import Essay
+from aes.mining.labelled import labelled, one_language
+from aes.mining.miner import Miner, require_torch
+from aes.mining.training.choices import choose_architecture
+from aes.output import replacing_folder
+
+
+def train_miner(
+    essays: Iterable[Essay],
+    output: str | Path,
+    *,
+    auxiliary: Iterable[Essay] = (),
+    held_out: Iterable[Essay] = (),
+    start: Miner | str | Path | None = None,
+    device: str = "auto",
+    **options: Any,
+) -> Miner:
+    """Train on essays with known arguments, and save the miner in the folder `output`.
+
+    `options` are fields of `Architecture` and `Settings`. `start` is a miner, its folder or "builtin";
+    without it no shipped weight is used. If interrupted, the same call carries on from `output`.checkpoint.
+    """
+    require_torch("Training a miner")
+    main = one_language(essays)
+    language = main[0].document.language
+    extra = labelled(auxiliary), labelled(held_out, language, need_labels=False)
+    first = None if start is None else Miner.open(start, language)
+    architecture, settings = choose_architecture(main, first.config if first else None, options)
+
+    from aes.mining.training.trainer import Corpus, fit
+
+    output = Path(output).resolve()
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    with replacing_folder(output) as folder:
+        fit(Corpus(main, *extra), architecture, settings, checkpoint, first, device).save(folder)
+    checkpoint.unlink(missing_ok=True)
+    return Miner.load(output)
