@@ -9,6 +9,7 @@ import corpora
 
 HERE = Path(__file__).parent
 EXPERIMENTS = (
+    "miner_accuracy",
     "accuracy",
     "nguyen_litman",
     "argument_sources",

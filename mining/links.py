@@ -47,7 +47,7 @@ def find_pairs(runs: Sequence[Run], paragraphs: Integers, config: MinerConfig) -
     far = [np.where(abs(own - thesis) > reach, thesis, own) for thesis in theses]
     candidates = np.hstack([own, near, *far])
 
-    possible = labels.allowed.any(axis=2)[kinds[:, None], kinds[candidates]] & (candidates != own)
+    possible = labels.allowed[kinds[:, None], kinds[candidates]].any(axis=2) & (candidates != own)
     possible[:, 0] = True
     seen = np.eye(len(labels.components), dtype=np.int64)[kinds].cumsum(axis=0)
     paragraph = paragraphs[bounds[:, 0]]
@@ -71,7 +71,8 @@ def score_columns(labels: LabelSet) -> tuple[slice, slice, slice]:
 
 def previous_peers(kinds: Integers, parents: dict[int, int], labels: LabelSet) -> dict[int, int]:
     """For each component that has one, the only component that a horizontal relation may come from."""
-    peers, latest = {}, {}
+    peers = {}
+    latest: dict[tuple[str, int | None], int] = {}
     for number, kind in enumerate(kinds):
         if family := labels.families.get(labels.components[kind]):
             key = family, parents.get(number)

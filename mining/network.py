@@ -1,5 +1,7 @@
 """The network, defined once: an encoder for tokens, a tagger for units, a linker for components."""
 
+from typing import cast
+
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
@@ -57,7 +59,7 @@ class Encoder(nn.Module):
         super().__init__()
         self.base = load_base(architecture, lora_dropout)
         hidden, width = self.base.config.hidden_size, architecture.width
-        static = self.base.get_input_embeddings().embedding_dim
+        self.static_size = static = cast(nn.Embedding, self.base.get_input_embeddings()).embedding_dim
         self.contextual = nn.Linear(hidden, width)
         self.lexical = nn.Conv1d(static, width // 2, 3, padding=1) if architecture.lexical else None
         self.size = width + width // 2 * architecture.lexical

@@ -4,6 +4,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
+import shap
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
@@ -102,6 +103,23 @@ def test_a_trees_thresholds_are_short_decimals():
     thresholds = Grader("tree", ["length", "labels"]).fit(*cohort(300)).predictor_.tree.threshold
     assert thresholds.any()
     assert (thresholds == thresholds.round()).all()
+
+
+def test_a_trees_contributions_are_those_of_the_shap_library():
+    table, marks = cohort(300)
+    fitted = Grader("tree", ["length", "labels"]).fit(table, marks)
+    tree, design = fitted.predictor_.tree, fitted.design(table)
+    nodes = {
+        "children_left": tree.left,
+        "children_right": tree.right,
+        "children_default": tree.left,
+        "features": tree.feature,
+        "thresholds": tree.threshold,
+        "values": tree.value[:, None],
+        "node_sample_weight": tree.essays.astype(float),
+    }
+    expected = shap.TreeExplainer({"trees": [nodes]}).shap_values(design.to_numpy())
+    assert fitted.explain(table)[list(design)].to_numpy() == pytest.approx(expected)
 
 
 def test_the_forest_predicts_what_lightgbm_does():

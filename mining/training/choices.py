@@ -37,8 +37,8 @@ def choose_architecture(
         architecture = Architecture(shape["base"])
     else:
         architecture = DEFAULT_ARCHITECTURES[essays[0].document.language]
-    units = "sentence" if _sentence_aligned(essays) else "token"
-    return replace(architecture, **{"units": units} | shape), Settings(**settings)
+    shape.setdefault("units", "sentence" if _sentence_aligned(essays) else "token")
+    return replace(architecture, **shape), Settings(**settings)
 
 
 def _sentence_aligned(essays: Sequence[Labelled]) -> bool:

@@ -67,7 +67,8 @@ def make_example(essay: Labelled, cutter: Cutter, auxiliary_types: Sequence[str]
     starts = np.diff(owners, prepend=-1) != 0
 
     edges = [*np.flatnonzero(starts).tolist(), len(units)]
-    runs, run_of = [], {}
+    runs: list[Run] = []
+    run_of = {}
     for start, end in pairwise(edges):
         if owners[start]:
             run_of[owners[start] - 1] = len(runs)

@@ -85,7 +85,7 @@ def _merge_adapters(network: Network) -> None:
 def _signatures(network: Network, config: MinerConfig) -> dict[str, tuple[dict[str, Any], list[str]]]:
     """For each graph: its inputs, as an example and the axes whose size varies, and its outputs' names."""
     base, width = network.encoder.base, config.architecture.width
-    static, hidden = base.get_input_embeddings().embedding_dim, base.config.hidden_size
+    static, hidden = network.encoder.static_size, base.config.hidden_size
     bounds = torch.tensor([[[0, 2], [2, 4], [4, 5]]])
 
     def zeros(*shape: int) -> Tensor:
