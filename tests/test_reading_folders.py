@@ -115,6 +115,36 @@ def test_marks_are_joined_however_the_file_is_named(marks):
     assert marks(names, sheet) == {"007": "4/6", "008": "0", "Ann Lee": "B+", "b/x": "3", "b/Zoë": "absent"}
 
 
+def test_a_name_finds_the_file_that_sets_it_apart(marks):
+    files = ["Ann Lee - Essay (final)", "ben_o'neil", "Cy Fox_4711_upload", "01张三", "李四_作文"]
+    others = ["Di Ray-Smith - Essay", "王五一", "Wei Li", "2-1"]
+    names = ['"Lee, Ann"', "Ben O’Neil", "Cy Fox", "张三", "李四", "Di Ray", "王五", "Li Wei", "1-2"]
+    sheet = "Name,Mark\n" + "".join(f"{name},{mark}\n" for mark, name in enumerate(names))
+    joined = marks([f"{name}.txt" for name in files + others], sheet)
+    assert joined == dict(zip(files, "01234", strict=True)) | dict.fromkeys(others, "")
+
+
+def test_essays_are_picked_by_language_without_a_column(examples, tmp_path):
+    folder = shutil.copytree(examples / "essays", tmp_path / "class")
+    (folder / "scan.jpg").write_bytes(b"photo")
+    assert ids(folder, where="language=zh") == ["scan", *(f"zh-0{n}" for n in range(1, 7))]
+    assert ids(folder, where="language!=Chinese") == [*(f"en-0{n}" for n in range(1, 7)), "scan"]
+    (trait := tmp_path / "marks.csv").write_text("id,language\nen-01,3\nzh-01,3\nzh-02,2\n")
+    assert ids(folder, scores=trait, where=["language=3", "language=zh"]) == ["zh-01"]
+    with pytest.raises(AesError, match="No essay has language=zh"):
+        ids(folder / "en-01.txt", where="language=zh")
+    with pytest.raises(AesError, match="--scores"):
+        ids(folder, where="split=test")
+
+
+@pytest.mark.parametrize("total", ["Total,,7", "Class average:,,3.5", ",平均分,3.5"])
+def test_a_row_of_totals_is_no_essay(tmp_path, caplog, total):
+    table = tmp_path / "class.csv"
+    table.write_text(f"id,text,score\nMean,An essay.,3\nMax,,0\n7,Total,4\n{total}\n", "utf-8")
+    assert ids(table) == ["Mean", "Max", "7"]
+    assert "class.csv, line 5" in caplog.text
+
+
 def test_the_id_is_the_column_that_the_files_go_by(marks):
     assert marks(["李明.txt"], "学号,姓名,分数\n1,李明,4\n") == {"李明": "4"}
     assert marks(["李明.txt"], "ref,who,分数\n1,李明,4\n", id_column="Who") == {"李明": "4"}
@@ -134,6 +164,7 @@ def test_essays_without_marks_and_marks_without_essays_are_listed(marks, caplog)
         (["a/1.txt", "b/1.txt"], "id,score\n1,3\n", "could be a/1 or b/1"),
         (["07.txt", "007.txt"], "id,score\n7,3\n", "could be 007 or 07"),
         (["a.txt"], "id,score\na,3\na.txt,4\n", "line 2 and line 3 are both for a"),
+        (["Ann - draft.txt", "Ann - final.txt"], "id,score\nAnn,3\n", "could be Ann - draft or Ann - final"),
         (["a.txt"], "id,score\nb,3\n", "None of its ids"),
         (["a.txt"], "id,score\na,4,5\n", "line 2: The row has 3 cells"),
         (["a.txt"], "who,score\na,4\n", "who, score. Name one with --id-column"),

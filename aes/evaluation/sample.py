@@ -57,7 +57,7 @@ def read_sample(
         parts.append(usable.assign(mark=marks, scale=np.full(len(marks), own)))
     table = pd.concat(parts).sort_index()
     if table["language"].nunique() > 1:
-        raise AesError("A grader reads one language. Pick one language's essays with --where.")
+        raise AesError("A grader reads one language. Pick one, as with --where language=en.")
 
     notes = []
     if sum(stated is None for _, stated in on_one_scale) > 1:

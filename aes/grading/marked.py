@@ -82,7 +82,8 @@ def read_marks(
     alike = (name for name in headers if plain(name) == plain(column))
     header = column if any(column in essay.columns for essay in essays) else next(alike, None)
     if header is None:
-        raise unknown_choice("column of marks", column, headers)
+        hint = " Name it with --score-column." if column == "score" else ""
+        raise AesError(f"{unknown_choice('column of marks', column, headers)}{hint}")
     cells = [essay.columns.get(header, "") for essay in essays]
     if not isinstance(scale, Scale):
         scale = Scale.from_text(scale, cells) if scale else Scale.infer(cells)
@@ -126,6 +127,6 @@ def _main_language(languages: pd.Series) -> str | None:
         found = " and ".join(f"{n:,} in {get_language(str(code)).name}" for code, n in counts.items())
         raise AesError(
             f"A grader reads one language, and the marked essays are {found}. Train on each language apart: "
-            "give it its own folder or marks sheet, or pick a table's rows with --where."
+            f"add {' or '.join(f'--where language={code}' for code in counts.index)}."
         )
     return str(counts.index[0]) if len(counts) else None

@@ -10,12 +10,12 @@ from typing import Any
 
 from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
-from aes.languages import LANGUAGES, get_language
+from aes.languages import detect_language, get_language
 from aes.output.replacement import StrPath
-from aes.reading.columns import Cells, column_key, fold, missing_column
+from aes.reading.columns import Cells, column_key, missing_column
 from aes.reading.limits import check_length
 from aes.reading.prompts import Prompts
-from aes.reading.selection import Condition
+from aes.reading.selection import Condition, language_code
 from aes.reading.sheets import Sheet
 from aes.reading.sources import Entry, Source, row_entries, tell_apart
 from aes.reading.tables import record_row, with_roles
@@ -117,13 +117,25 @@ class Essays:
                 yield replace(entry, id=name, cells=cells | {"id": name}, repeats=repeats)
 
     def _is_wanted(self, entry: Entry) -> bool:
-        return bool(entry.problem) or all(condition.holds(entry.cells) for condition in self._conditions)
+        if entry.problem:
+            return True
+        return not entry.is_total and all(self._meets(entry, condition) for condition in self._conditions)
+
+    def _meets(self, entry: Entry, condition: Condition) -> bool:
+        if not condition.is_on_language:
+            return condition.holds(entry.cells)
+        essay = self._essay(entry)
+        language = essay.language or detect_language(essay.text)
+        # An essay that has no words to tell by may be in either, and must get its row.
+        return condition.holds({"language": language or ""}) or not (language or essay.text.strip())
 
     def _survey(self, named: Mapping[str, str]) -> int:
         """Count the essays, and find now whatever would otherwise stop a long run midway or go unnoticed."""
         columns: dict[str, None] = {}
-        values: dict[Condition, dict[str, None]] = {condition: {} for condition in self._conditions}
-        repeated, unworded, unmarked, count = [], set(), [], 0
+        values: dict[Condition, dict[str, None]] = {
+            condition: {} for condition in self._conditions if not condition.is_on_language
+        }
+        repeated, unworded, unmarked, totals, count = [], set(), [], [], 0
         for entry in self._entries():
             columns |= dict.fromkeys(entry.cells)
             for condition, seen in values.items():
@@ -138,17 +150,22 @@ class Essays:
                 unmarked += [entry.id] if any(entry.id not in rows for _, rows in self._joins) else []
                 if self._prompts.lacks(name := entry.cells.get("prompt", "")):
                     unworded.add(name or "(none)")
+            elif entry.is_total:
+                totals.append(entry.source)
         if not columns:
             raise AesError("No essays were found. Give .txt, .md, .docx or PDF files, or a table of essays.")
         for role, name in named.items():
             if role != "text" and column_key(name) not in columns:
                 raise AesError(f"The input cannot be read as asked. {missing_column(role, name, columns)}")
-        for condition in self._conditions:
+        for condition in values:
             if condition.column not in columns:
-                raise unknown_choice("column", condition.column, columns)
+                error = unknown_choice("column", condition.column, columns)
+                raise AesError(f"{error} To add columns, give a sheet with --scores.")
         if not count:
-            found = (f"{condition.column} is one of: {_listed(seen)}" for condition, seen in values.items())
-            raise AesError(f"No essay has {' and '.join(c.written for c in values)}; {'; '.join(found)}.")
+            found = "".join(f"; {c.column} is one of: {_listed(seen)}" for c, seen in values.items())
+            asked = " and ".join(condition.written for condition in self._conditions)
+            raise AesError(f"No essay has {asked or 'a row in the table'}{found}.")
+        _notice("Rows of totals or averages were left out", totals)
         _notice("Ids that came twice were numbered", repeated)
         _notice("Essays without a row in the sheet", unmarked)
         _notice("Prompts without a wording in the sheet", sorted(unworded))
@@ -158,7 +175,7 @@ class Essays:
         essay = Essay(
             entry.id,
             "",
-            language=self._language or _language_code(entry.cells.get("language", "")),
+            language=self._language or language_code(entry.cells.get("language", "")),
             title=entry.cells.get("title", ""),
             prompt=self._prompts.wording(entry.cells.get("prompt", "")),
             source=entry.source,
@@ -209,12 +226,6 @@ def _check_encoding(encoding: str) -> None:
         raise unknown_choice(
             "encoding", encoding, ["utf-8", "utf-16", "cp1252", "gbk", "big5", "…"]
         ) from error
-
-
-def _language_code(cell: str) -> str | None:
-    """`en-GB` and `English` are `en`. Anything else is left to detection: it may be a mark for a trait."""
-    name = fold(cell).replace("_", "-").partition("-")[0]
-    return next((code for code, known in LANGUAGES.items() if name in (code, *known.other_names)), None)
 
 
 def _listed(names: Collection[str]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from aes.errors import AesError
+from aes.languages import LANGUAGES
 from aes.reading.columns import column_key, fold
 
 
@@ -15,10 +16,20 @@ class Condition:
         if parts is None:
             raise AesError(f"The condition {written!r} is not of the form COLUMN=VALUE or COLUMN!=VALUE.")
         self.written, self.column, self._wanted = written, column_key(parts[1]), parts[2] != "!="
-        self._values = {_value(value) for value in (parts[3], *parts[3].split(","))}
+        values = parts[3].split(",")
+        # A column called `language` may instead hold the marks for a trait.
+        self.is_on_language = self.column == "language" and all(map(language_code, values))
+        self._read = language_code if self.is_on_language else _value
+        self._values = {self._read(value) for value in (parts[3], *values)} - {None}
 
     def holds(self, cells: Mapping[str, str]) -> bool:
-        return (_value(cells.get(self.column, "")) in self._values) == self._wanted
+        return (self._read(cells.get(self.column, "")) in self._values) == self._wanted
+
+
+def language_code(cell: str) -> str | None:
+    """`en-GB` and `English` are `en`. Anything else is left to detection: it may be a mark for a trait."""
+    name = fold(cell).replace("_", "-").partition("-")[0]
+    return next((code for code, known in LANGUAGES.items() if name in (code, *known.other_names)), None)
 
 
 def _value(cell: str) -> str:

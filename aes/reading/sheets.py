@@ -15,6 +15,9 @@ from aes.reading.tables import naming, table_rows
 
 _EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, [*DOCUMENT_READERS, '.doc', '.ann']))})$")
 
+_AROUND_A_NAME = re.compile(r" [-–—] |[\d()\[\]【】《》/]+|(?<=[一-鿿])[-_ +]")
+"""Parts `01张三`, `张三_作文` and `Ann Lee - Essay (final)`, but not `Ann Lee-Smith`."""
+
 
 class Sheet:
     """`rows` holds each row's cells by column key, with `id`, `score` and the like under those names too."""
@@ -79,6 +82,16 @@ def _number(written: str) -> str:
     return re.sub(r"(?:^|(?<=/))0*(\d+)(?:\.0+)?$", r"\1", _stem(written))
 
 
+def _person(name: str) -> str:
+    """A person's name, however it is punctuated.
+
+    >>> _person("o’neil, ben"), _person("ben_o'neil ")
+    ('ben oneil', 'ben oneil')
+    """
+    surname, _, given = re.sub("['’]", "", name).partition(",")
+    return " ".join(re.findall(r"[^\s._-]+", f"{given} {surname}"))
+
+
 class _Index:
     """Finds the essays that a cell may mean, by the strictest reading that finds any."""
 
@@ -87,7 +100,10 @@ class _Index:
     def __init__(self, ids: Collection[str]) -> None:
         self._whole: list[dict[str, tuple[str, ...]]] = [defaultdict(tuple) for _ in self._READINGS]
         self._tails: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        self._people: dict[str, tuple[str, ...]] = defaultdict(tuple)
         for essay in ids:
+            for person in set(map(_person, _AROUND_A_NAME.split(_stem(essay)))) - {""}:
+                self._people[person] = (*self._people[person][:1], essay)
             for reading, index in zip(self._READINGS, self._whole, strict=True):
                 index[reading(essay)] = (*index[reading(essay)][:1], essay)
             for tail in _tails(_number(essay)):
@@ -102,7 +118,7 @@ class _Index:
         # The sheet leaves out an essay's subfolder, or names the folders above all the essays.
         name = _number(written)
         options = [self._tails.get(name), *map(self._whole[-1].get, _tails(name))]
-        return next(filter(None, options), ())
+        return next(filter(None, options), self._people.get(_person(name), ()))
 
 
 def _tails(path: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from aes.essay import Essay
 from aes.output.replacement import protect
 from aes.reading.arguments import read_argument
 from aes.reading.brat import read_brat
-from aes.reading.columns import column_key, missing_column
+from aes.reading.columns import column_key, fold, missing_column
 from aes.reading.documents import DOCUMENT_READERS, read_document
 from aes.reading.encoding import decode
 from aes.reading.files import File, list_files, parsing
@@ -29,6 +30,10 @@ Content = tuple[str, Argument | None]
 _log = logging.getLogger("aes")
 _BRAT_SETTINGS = ".conf"
 _LONGEST_ID, _LONGER_THAN_A_TITLE = 50, 80
+_TOTAL = re.compile(
+    r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
+    r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Entry:
     """What is known to be wrong without reading it. Its cells are then not to be trusted."""
     repeats: str = ""
     """The id as it was given, if an earlier essay has it."""
+    is_total: bool = False
+    """Whether it is no essay, but a row that sums up the rows above."""
 
     @classmethod
     def of(cls, essay: Essay) -> "Entry":
@@ -161,9 +168,17 @@ def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> I
         complaint = f"{row.place}: {row.problem}" if number == 1 else complaint
         cells = {name: cell for name, cell in row.cells.items() if name != "text"}
         name = cells.get("id") or (row.place if "id" in columns else str(number))
-        yield Entry(name, f"{source}, {row.place}", partial(_row_content, row), cells, row.problem)
+        read = partial(_row_content, row)
+        yield Entry(name, f"{source}, {row.place}", read, cells, row.problem, is_total=_is_total(row))
     if "text" not in columns:
         raise missing_column("text", named.get("text"), columns) if columns else AesError(complaint)
+
+
+def _is_total(row: Row) -> bool:
+    """It has a label such as Total in place of an id, and no essay."""
+    text = row.cells.get("text", "").strip()
+    label = row.cells.get("id") or text or next(filter(None, row.cells.values()), "")
+    return text in ("", label) and len(label) < _LONGEST_ID and bool(_TOTAL.fullmatch(fold(label)))
 
 
 def _row_content(row: Row) -> Content:
