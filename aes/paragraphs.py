@@ -11,6 +11,7 @@ from aes.languages.english import rejoin_broken_words
 _LINE = re.compile(r"\S(?:[^\r\n\v\f\u2028\u2029]*\S)?")
 _LINE_END = re.compile(r"\r\r?\n|[\r\n\v\f\u2028\u2029]")
 _FINISHED = re.compile(r"[.!?…。！？][\"')）\]]*$")
+_TWO_SPACES = re.compile(r"[.!?]  \S")
 WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _WRAP_WIDTHS = range(28, 170)
 _FULL_LINE = 0.8
@@ -26,6 +27,8 @@ def find_paragraphs(text: str, language: Language) -> list[Span]:
     paragraphs = [lines[0]]
     for line, is_break in zip(lines[1:], breaks, strict=True):
         paragraphs.append(line if is_break else (paragraphs.pop()[0], line[1]))
+    if _marks_by_gaps(text, lines, len(paragraphs), language):
+        return [piece for span in paragraphs for piece in _split_at_gaps(text, span, language)]
     start, end = longest = max(paragraphs, key=lambda span: span[1] - span[0])
     if end - start > 0.8 * sum(last - first for first, last in paragraphs):
         position = paragraphs.index(longest)
@@ -65,7 +68,8 @@ def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
     marked[first_full] |= _is_title_case(contents[first_full])  # A long title fills its line.
 
     # A line ends early if the next word would have fitted. Lines cut mid-sentence show how much fits.
-    reaches = [_reach(line, following) for line, following in pairwise(contents)]
+    two_spaces = _TWO_SPACES.search(text) is not None
+    reaches = [_reach(line, below) + (two_spaces and is_finished(line)) for line, below in pairwise(contents)]
     cut = [reach for reach, line in zip(reaches, contents, strict=False) if not is_finished(line)]
     short = (_FULL_LINE - 0.1) * width
     fits = min((reach for reach in cut if reach > _FULL_LINE * width), default=width)
@@ -105,6 +109,19 @@ def _breaks_mid_sentence(line: str, following: str) -> bool:
 def _is_title_case(line: str) -> bool:
     words = [word for word in line.split() if len(word) > 4]
     return len(words) > 2 and not line.isupper() and all(word[0].isupper() for word in words)
+
+
+def _marks_by_gaps(text: str, lines: list[Span], paragraphs: int, language: Language) -> bool:
+    """Whether runs of spaces inside lines are too many to be slips, and too few to follow every sentence."""
+    finished = [
+        is_finished(text[max(gap.start() - 8, start) : gap.start()])
+        for start, end in lines
+        for gap in language.paragraph_gap.finditer(text, start, end)
+    ]
+    if sum(finished) < max(paragraphs / 2, 2):
+        return False
+    stops = sum(is_finished(text[max(end - 8, 0) : end]) for end in language.sentence_ends(text))
+    return 2 * len(finished) <= stops - paragraphs
 
 
 def _split_at_gaps(text: str, span: Span, language: Language) -> list[Span]:

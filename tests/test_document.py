@@ -25,6 +25,15 @@ RETYPINGS = {
     "cr": lambda paragraphs: "\r".join(paragraphs),
     "single line ends": "\n".join,
     "runs of spaces": "    ".join,
+    "runs of spaces and a line end": lambda paragraphs: (
+        "    ".join(paragraphs[:2]) + "\n" + "    ".join(paragraphs[2:])
+    ),
+    "spaces after every sentence": lambda paragraphs: "\n".join(
+        re.sub(r"([.?。？]) ?", r"\1   ", paragraph) for paragraph in paragraphs
+    ),
+    "one stray run of spaces": lambda paragraphs: re.sub(
+        "[.。]", r"\g<0>   ", "\n".join(paragraphs), count=1
+    ),
     "tabs": "\t".join,
     "wide indents": lambda paragraphs: "".join(f"\u3000\u3000\u3000{p}" for p in paragraphs),
     "wrapped": lambda paragraphs: wrapped(paragraphs, "\n\n"),
@@ -48,6 +57,13 @@ def test_typing_habits_do_not_change_the_sentences(examples, language, retyping)
     clean = body("\n\n".join(paragraphs), language)
     assert clean[-1][0] == len(paragraphs) - 1
     assert body(RETYPINGS[retyping](paragraphs), language) == clean
+
+
+def test_two_spaces_after_a_stop_end_no_paragraph_when_wrapped(examples):
+    _title, *paragraphs = (examples / "essays/en-01.txt").read_text("utf-8").strip().split("\n\n")
+    text = " ".join(paragraphs).replace(". ", ".  ")
+    for width in range(60, 81):
+        assert body(textwrap.fill(text, width, break_on_hyphens=False), "en") == body(text, "en"), width
 
 
 @pytest.mark.parametrize(
