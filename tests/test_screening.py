@@ -151,6 +151,16 @@ def test_text_on_another_topic_is_set_aside(language, place):
     assert kept("\n\n".join(parts), language) == (honest, {"foreign"})
 
 
+@pytest.mark.parametrize(
+    ("language", "host", "donor"),
+    [("en", 1, 3), ("en", 2, 1), ("en", 4, 2), ("en", 6, 1), ("zh", 3, 1), ("zh", 4, 5), ("zh", 6, 3)],
+)
+def test_half_of_another_essay_after_a_concise_one_is_set_aside(language, host, donor):
+    honest = example(language, host).strip()
+    padded = f"{honest}\n\n{example(language, donor)[: len(honest) // 2]}"
+    assert kept(padded, language) == (kept(honest, language)[0], {"foreign"})
+
+
 def test_a_list_of_sources_is_not_taken_for_padding():
     sources = "Works Cited\nOkafor, Nkem. Adolescent Sleep Cycles. Lagos: Harbour Press, 2019."
     assert_undone(f"{example('en')}\n{sources}", "en", "references")

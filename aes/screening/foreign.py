@@ -12,8 +12,11 @@ from aes.screening.stretches import measure_stretches
 
 Weights = dict[str, NDArray[np.float32]]
 
-_LEAST_LOG_ODDS = {"en": 2.7, "zh": 5.0}
-"""Set so that one or two honest training essays in a hundred lose a stretch."""
+_LEAST_LOG_ODDS = {"en": {500: 2.7, 900: 4.0}, "zh": {300: 2.5, 450: 5.5}}
+"""By the essay's words, since long essays digress more. Set so that one to three honest training essays in a
+hundred lose a stretch. The Chinese corpus is small, so there each essay was left out of the training."""
+_LOG_ODDS_IF_APPENDED = 1.5
+"""New paragraphs at the end are the easiest padding to add, and honest essays seldom end on another topic."""
 _LEAST_LOG_ODDS_AGAIN = 1.0
 """Once padding has been found, more of it is likelier."""
 
@@ -23,7 +26,14 @@ def find_foreign(essay: Passage, again: bool = False) -> set[int]:
     if not len(starts):
         return set()
     _, odds = forward(_weights(essay.document.language), measures)
-    if np.log(odds.sum()) < (_LEAST_LOG_ODDS_AGAIN if again else _LEAST_LOG_ODDS[essay.document.language]):
+    if again:
+        found = np.log(odds.sum()) >= _LEAST_LOG_ODDS_AGAIN
+    else:
+        appended = (ends == len(essay.sentences)) & np.isin(starts, [run[0] for run in essay.paragraphs])
+        least = _LEAST_LOG_ODDS[essay.document.language]
+        log_odds = np.log(odds @ np.exp(_LOG_ODDS_IF_APPENDED * appended))
+        found = log_odds >= np.interp(sum(essay.sizes), list(least), list(least.values()))
+    if not found:
         return set()
     edges = len(essay.sentences) + 1
     holding = (np.bincount(starts, odds, edges) - np.bincount(ends, odds, edges)).cumsum()
