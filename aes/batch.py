@@ -102,6 +102,9 @@ def _rows(
         for scored in map(corrections.apply, scores) if corrections else scores:
             summary.count(scored.essay, scored.analysis)
             summary.notes["Marks given by a person"] += bool(scored.override and scored.override.mark)
+            summary.notes["Essays whose labels the grader does not know, and so were mined afresh"] += bool(
+                scored.analysis.ok and scored.essay.argument not in (None, scored.analysis.argument)
+            )
             if scored.model:
                 summary.models[scored.model.language] = scored.model
             if report:

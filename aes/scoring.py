@@ -44,7 +44,8 @@ def score_essays(
 
     @cache
     def plan_for(language: str) -> Plan:
-        return Plan(model_for(language).miner, tuple(check_groups(model_for(language).groups)))
+        chosen = model_for(language)
+        return Plan(chosen.miner, tuple(check_groups(chosen.groups)), chosen.adapt)
 
     def scores() -> Iterator[Scored]:
         with closing(stream(essays, plan_for, **options)) as pairs:

@@ -8,6 +8,7 @@ import pytest
 
 import aes
 from aes import AesError, Essay, Model
+from aes.argument import Argument, Component
 from aes.cli import main
 from aes.grading import KINDS
 from aes.grading.model import BUILTIN
@@ -179,3 +180,20 @@ def test_a_built_in_grader_was_fitted_on_the_shipped_miner_and_ranks_the_example
     essays = aes.read_essays(examples / "essays", scores=examples / "marks.csv")
     table, marks, _ = aes.marked_table([essay for essay in essays if essay.id.startswith(language)])
     assert pd.Series(model.grader.predict_raw(table)).corr(pd.Series(marks), "spearman") > 0.7
+
+
+def test_a_grader_reads_only_the_labels_that_it_learned_from(examples, essays, tmp_path):
+    labelled = list(aes.read_essays(examples / "brat"))
+    bare = [replace(essay, argument=None) for essay in labelled]
+    assert list(aes.score(labelled)["raw_score"]) == list(aes.score(bare)["raw_score"])
+
+    opening = Argument(components=(Component(0, 10, "MajorClaim"),))
+    corpus = [replace(essay, argument=opening) for essay in essays]
+    aes.train(corpus, groups=["length", "support"]).save(tmp_path / "model")
+    kept, refused = aes.score_essays([corpus[0], essays[0]], tmp_path / "model")
+    assert kept.analysis.argument == opening
+    assert kept.score == 4
+    assert refused.score is None
+    assert "aes miner train" in refused.analysis.reason
+    with pytest.raises(AesError, match="the 1 without labels, such as 001"):
+        aes.train([essays[0], *corpus[1:]], groups=["length", "support"])

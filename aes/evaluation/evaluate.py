@@ -105,6 +105,7 @@ def evaluate(
     if (plan, kind, groups, prior, miner) != (Plan(), "boosted", None, True, None):
         raise AesError("A saved model is judged as it is. With --model, leave out the options for fitting.")
     saved = _load(model, listed)
+    listed = list(map(saved.adapt, listed))
     criterion = column if column in saved.graders else saved.column
     grader = saved.graders[criterion]
     scale = scale or _on_scale_of(grader.scale, listed, column)

@@ -1,13 +1,14 @@
 """A saved model: graders by score column, with the miner and the prior that they were fitted on."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from aes import __version__
+from aes.essay import Essay
 from aes.grading import manifest, storage
 from aes.grading.agreement import Agreement
 from aes.grading.predictor import Predictor
@@ -29,6 +30,8 @@ class Model:
     agreement: Mapping[str, Agreement] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     """What anyone who uses its scores should be told."""
+    other_types: tuple[str, ...] = ()
+    """The component types that it learned from, if its miner does not give them all."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -41,6 +44,7 @@ class Model:
             Miner.load(Path(folder) / _MINER),
             {g["column"]: Agreement(**g["agreement"]) for g in graders if g["agreement"]},
             tuple(sealed["notes"]),
+            tuple(sealed.get("other_types", ())),
         )
         vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.
         return model
@@ -85,6 +89,19 @@ class Model:
     def _checksum(self) -> str:
         return self.packed()[0]["checksum"]
 
+    def adapt(self, essay: Essay) -> Essay:
+        """The essay as this model can grade it: labels that it did not learn from would give a wrong mark."""
+        known = set(self.other_types or self.miner.config.labels.components)
+        if essay.argument and given_types([essay]) <= known:
+            return essay
+        if not self.other_types or essay.problem:
+            return replace(essay, argument=None)
+        return replace(
+            essay,
+            problem=f"The grader learned from essays labelled {', '.join(self.other_types)}, which its miner "
+            "cannot do. Label this one so, or make a miner with `aes miner train` and train with --miner.",
+        )
+
     def describe(self) -> str:
         """The scales, the measured agreement with people, and the notes, for a person."""
         lines = [f"Grader {self.name} ({self.hash}), for {get_language(self.language).name}"]
@@ -111,6 +128,13 @@ class Model:
         miner_files = sorted(self.miner.folder.glob("[!.]*")) if with_miner else []
         files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files if path.is_file()}
         whole = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
+        if self.other_types:
+            whole["other_types"] = self.other_types
         return manifest.seal(
             whole | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files
         ), files
+
+
+def given_types(essays: Iterable[Essay]) -> set[str]:
+    """The component types that came with the essays."""
+    return {part.type for essay in essays if essay.argument for part in essay.argument.components}

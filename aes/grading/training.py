@@ -14,9 +14,10 @@ from aes.grading import KINDS
 from aes.grading.agreement import Agreement
 from aes.grading.grader import Grader
 from aes.grading.marked import Marked, check_marks, with_marks
-from aes.grading.model import Model
+from aes.grading.model import Model, given_types
 from aes.grading.prior import builtin_prior, chosen_miner
 from aes.grading.scale import Scale
+from aes.mining.miner import Miner
 from aes.pipeline import MinerChoice, RunOptions
 from aes.table import feature_table
 
@@ -54,6 +55,8 @@ def train(
     table = feature_table(listed, miner=miner, groups=groups, **options)
     marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
     main = marked[column].table
+    own_miner = chosen_miner(miner, main["language"].iloc[0])
+    other_types = _other_types(own_miner, [listed[n] for n in main.index])
     built_on = builtin_prior(main, kind=kind, groups=groups, miner=miner) if prior else None
     graders, agreement, notes = {}, {}, []
     for label, data in marked.items():
@@ -64,7 +67,24 @@ def train(
         notes += _cautions(label, agreement[label])
     if built_on:
         notes.append("It builds on the built-in grader, and carries that grader's terms of use.")
-    return Model(name, graders, chosen_miner(miner, main["language"].iloc[0]), agreement, tuple(notes))
+    if other_types:
+        notes.append(
+            f"It scores only essays that come labelled {', '.join(other_types)}. To score bare text, make a "
+            "miner with `aes miner train` and train again with --miner."
+        )
+    return Model(name, graders, own_miner, agreement, tuple(notes), other_types)
+
+
+def _other_types(miner: Miner, essays: Sequence[Essay]) -> tuple[str, ...]:
+    types = tuple(sorted(given_types(essays)))
+    if set(types) <= set(miner.config.labels.components):
+        return ()
+    if bare := [essay.id for essay in essays if essay.argument is None]:
+        raise AesError(
+            f"Some essays are labelled {', '.join(types)}, which the miner cannot do for the {len(bare):,} "
+            f"without labels, such as {bare[0]}. Label those, remove their marks, or give a --miner that can."
+        )
+    return types
 
 
 def _cross_validate(grader: Grader, data: Marked, label: str, progress: bool) -> Agreement:

@@ -20,6 +20,8 @@ class Plan:
     miner: Miner
     groups: tuple[str, ...] | None
     """As in a recipe."""
+    adapt: Callable[[Essay], Essay] | None = None
+    """A model's `adapt`."""
 
 
 Planner = Callable[[str], Plan]
@@ -44,6 +46,8 @@ def job_for(essay: Essay, planner: Planner, device: str, store: Cache) -> Job | 
     if plan.miner.language != language:
         found, known = LANGUAGES[language].name, LANGUAGES[plan.miner.language].name
         return Analysis("unsupported_language", f"It is in {found}, and the model reads {known}.", language)
+    if plan.adapt and (essay := plan.adapt(essay)).problem:
+        return Analysis("unreadable", essay.problem, language)
     recipe = Recipe(language, plan.miner.folder.absolute(), plan.miner.fingerprint, device, plan.groups)
     # Names, marks and demographics stay here.
     bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)

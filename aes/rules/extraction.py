@@ -112,7 +112,9 @@ def _study_of_model(
     if column not in model.graders and column == "score" and _has_marks(essays, model.column):
         column = model.column
     marks = _model_marks(essays, column, grader.scale)
-    table = feature_table(essays, miner=model.miner, groups=[*grader.groups, *also], **options)
+    table = feature_table(
+        list(map(model.adapt, essays)), miner=model.miner, groups=[*grader.groups, *also], **options
+    )
     table, failed = table[table["status"] == "ok"], table[table["status"] != "ok"]
     log_left_out({str(reason): list(ids) for reason, ids in failed.groupby("reason")["id"]})
     return Study.of_grader(grader, table, marks[table.index], seed)
