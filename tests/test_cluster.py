@@ -1,5 +1,6 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
+import json
 import os
 import shutil
 import signal
@@ -63,3 +64,25 @@ def test_a_worker_with_other_code_is_refused(cluster, example_essays, empty_cach
     monkeypatch.setattr("aes.pipeline.cluster.code_fingerprint", lambda: "another release")
     with pytest.raises(aes.AesError, match="same releases"):
         aes.score(example_essays[:1], cluster=cluster[0])
+
+
+def test_a_dead_scheduler_gives_a_message_and_no_traceback(exam, empty_cache, tmp_path, wait_until):
+    dask = [sys.executable, "-m", "dask"]
+    options = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0", "--scheduler-file=at"]
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port=0", *options], cwd=tmp_path)
+    worker = subprocess.Popen([*dask, "worker", "--no-nanny", "--nthreads=1", *options], cwd=tmp_path)
+    try:
+        wait_until(lambda: any(path.read_text().endswith("}") for path in tmp_path.glob("at")))
+        address = json.loads((tmp_path / "at").read_text())["address"]
+        command = [sys.executable, "-m", "aes", "score", exam, "--cluster", address]
+        run = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8")
+        wait_until(lambda: any(empty_cache.glob("cached-features/*/*")))
+        scheduler.kill()
+        _, messages = run.communicate()
+    finally:
+        for process in (scheduler, worker):
+            process.kill()
+            process.wait()
+    assert run.returncode == 2
+    assert "has gone" in messages
+    assert "Traceback" not in messages

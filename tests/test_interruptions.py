@@ -1,10 +1,12 @@
 """Real processes that are killed, race each other, run out of disk or meet damaged files."""
 
+import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 
@@ -52,6 +54,20 @@ def test_a_killed_run_leaves_no_process_and_the_same_command_carries_on(
     assert output.read_bytes() == exam_scores
     assert list(output.parent.iterdir()) == [output]
     assert {path: path.stat().st_ino for path in done} == done, "finished work was done again"
+
+
+def test_ctrl_c_while_the_workers_start_prints_no_traceback(exam, empty_cache, wait_until):
+    def as_in_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+
+    run = start("score", exam, "--workers", 2, preexec_fn=as_in_a_terminal)
+    wait_until(lambda: sum("--process-name" in child.cmdline() for child in run.children()) == 2)
+    time.sleep(0.1)  # They are now importing.
+    os.killpg(run.pid, signal.SIGINT)
+    _, messages = run.communicate()
+    assert run.returncode == 130
+    assert "Traceback" not in messages
 
 
 def test_two_runs_at_once_over_a_damaged_cache(exam, exam_scores, session_cache, empty_cache, tmp_path):

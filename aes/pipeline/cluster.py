@@ -1,5 +1,7 @@
 """The workers of a Dask cluster. They are sent the miner and the essays, and keep only the miner."""
 
+import asyncio
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -19,6 +21,11 @@ except ImportError as error:
 
 _SECONDS_TO_WAIT_FOR_A_WORKER = 60
 _JOBS_BETWEEN_COUNTS = 500
+
+# Closing a client whose scheduler has gone cancels its try at reconnecting, which Dask logs as an error.
+logging.getLogger("distributed.client").addFilter(
+    lambda record: not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+)
 
 
 class Cluster:

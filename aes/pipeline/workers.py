@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
+from multiprocessing import resource_tracker
 
 import psutil
 from loky import ProcessPoolExecutor, cpu_count
@@ -42,10 +43,10 @@ class Workers:
     def submit(self, job: Job) -> Callable[[], Analysis]:
         """Start a job, and return the function that waits for its result."""
         try:
-            future = self._all.submit(job.run)
+            future = _submit(self._all, job)
         except BrokenExecutor:
             self._all = _start(self.size)
-            future = self._all.submit(job.run)
+            future = _submit(self._all, job)
         return lambda: self._result(job, future)
 
     def close(self) -> None:
@@ -58,7 +59,7 @@ class Workers:
         except BrokenExecutor:
             # A worker's death fails every waiting job. Running each alone shows whether it was the cause.
             try:
-                analysis = self._spare.submit(job.run).result()
+                analysis = _submit(self._spare, job).result()
             except BrokenExecutor:
                 return self._crashed(job)
         self._crashes = 0
@@ -80,6 +81,18 @@ def _start(size: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(
         size, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _ROOM_TO_GROW
     )
+
+
+def _submit(executor: ProcessPoolExecutor, job: Job) -> Future[Analysis]:
+    """Hold Ctrl-C back meanwhile: new workers inherit that, and so are deaf to it even as they start."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        return executor.submit(job.run)
+    resource_tracker.ensure_running()  # Starting it lets the signal through again.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return executor.submit(job.run)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(parent: int) -> None:
