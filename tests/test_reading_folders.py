@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from aes import AesError, read_essays, write_table
+from aes.cli import main
 from aes.output import replacing_folder
 
 
@@ -143,6 +144,13 @@ def test_a_row_of_totals_is_no_essay(tmp_path, caplog, total):
     table.write_text(f"id,text,score\nMean,An essay.,3\nMax,,0\n7,Total,4\n{total}\n", "utf-8")
     assert ids(table) == ["Mean", "Max", "7"]
     assert "class.csv, line 5" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["train", "evaluate"])
+def test_marks_under_an_unusual_name_are_asked_for(tmp_path, capsys, command):
+    (table := tmp_path / "class.csv").write_text("id,text,Task 1\na,An essay.,3\n")
+    assert main([command, str(table), "-o", str(tmp_path / "out")]) == 2
+    assert "task_1. Name one with --score-column" in capsys.readouterr().err
 
 
 def test_the_id_is_the_column_that_the_files_go_by(marks):

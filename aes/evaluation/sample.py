@@ -11,7 +11,7 @@ import pandas as pd
 from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.evaluation.scales import ScaleChoice, scale_groups
-from aes.grading.marked import read_marks, with_marks
+from aes.grading.marked import no_marks_column, read_marks, with_marks
 from aes.pipeline import MinerChoice, RunOptions, analyse
 from aes.reading.columns import column_key
 from aes.screening import near_copies
@@ -79,7 +79,11 @@ def cells(essays: Sequence[Essay], column: str) -> pd.Series:
         column if column in headers else {column_key(name): name for name in headers}.get(column_key(column))
     )
     if header is None:
-        raise unknown_choice("column", column, headers)
+        raise (
+            no_marks_column(column, headers)
+            if column == "score"
+            else unknown_choice("column", column, headers)
+        )
     if header == "prompt":
         return _prompt_names(essays)
     return pd.Series([essay.columns.get(header, "").strip() for essay in essays])

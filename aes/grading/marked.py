@@ -82,8 +82,7 @@ def read_marks(
     alike = (name for name in headers if plain(name) == plain(column))
     header = column if any(column in essay.columns for essay in essays) else next(alike, None)
     if header is None:
-        hint = " Name it with --score-column." if column == "score" else ""
-        raise AesError(f"{unknown_choice('column of marks', column, headers)}{hint}")
+        raise no_marks_column(column, headers)
     cells = [essay.columns.get(header, "") for essay in essays]
     if not isinstance(scale, Scale):
         scale = Scale.from_text(scale, cells) if scale else Scale.infer(cells)
@@ -93,12 +92,17 @@ def read_marks(
     return np.array(numbers, dtype=float), scale
 
 
+def no_marks_column(column: str, headers: Iterable[str]) -> AesError:
+    hint = " Name one with --score-column, or give a sheet with --scores." if column == "score" else ""
+    return AesError(f"{unknown_choice('column of marks', column, headers)}{hint}")
+
+
 def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None) -> Floats:
     """The marks that there are. Call it first, so that wrong ones are refused before minutes of mining."""
     marks = pd.Series(read_marks(essays, column, scale)[0], [essay.prompt for essay in essays]).dropna()
     if scale is None:
         _require_one_scale(column, marks)
-    return marks.to_numpy(dtype=np.float64)
+    return np.asarray(marks, dtype=np.float64)
 
 
 def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from aes.argument import Argument, Component, Relation, Span
 from aes.errors import AesError
@@ -63,8 +64,20 @@ def _as_annotated(text: str, mentions: dict[str, _Mention]) -> str:
     best = max(forms, key=lambda form: sum(mention.fits(form) for mention in mentions.values()))
     for name, mention in mentions.items():
         if not mention.fits(best):
+            quoted, found = _where_they_differ(mention.quoted, mention.found_in(best))
             raise AesError(
-                f"Span {name} of its .ann file quotes {mention.quoted[:60]!r}, but the text there is "
-                f"{mention.found_in(best)[:60]!r}. Restore the annotated text, or correct the offsets."
+                f"Span {name} of its .ann file quotes {quoted!r}, but the text there is "
+                f"{found!r}. Restore the annotated text, or correct the offsets."
             )
     return best
+
+
+def _where_they_differ(*texts: str) -> list[str]:
+    """The stretch of each text around the first difference.
+
+    >>> [part[-6:] for part in _where_they_differ("a" * 99 + " built", "a" * 99 + " burnt")]
+    [' built', ' burnt']
+    """
+    first = next((n for n, letters in enumerate(zip_longest(*texts)) if len(set(letters)) > 1), 0)
+    start = max(0, first - 30)
+    return [("…" if start else "") + text[start : start + 60] for text in texts]
