@@ -8,7 +8,8 @@ from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 
-from aes import Essay
+from aes import Essay, read_essays
+from aes.languages import detect_language
 
 Row = dict[str, str]
 CHINESE_TRAITS = ("organization", "topic", "logic", "language_use")
@@ -21,6 +22,24 @@ def parser(description: str | None) -> ArgumentParser:
     made = ArgumentParser(description=description)
     made.add_argument("--corpora", type=Path, required=True, metavar="DIR", help="see experiments/corpora.py")
     return made
+
+
+def unmarked_essays(description: str | None) -> dict[str, list[Essay]]:
+    """By language, what a script that needs no marks learns from: the `train` splits, or a user's essays."""
+    made = ArgumentParser(description=description)
+    source = made.add_mutually_exclusive_group(required=True)
+    source.add_argument("--corpora", type=Path, metavar="DIR", help="see experiments/corpora.py")
+    source.add_argument("--essays", type=Path, metavar="INPUT", help="your own, with prompts or titles")
+    args = made.parse_args()
+    if args.corpora:
+        return {"en": persuade(args.corpora, "train"), "zh": chinese(args.corpora, "train")}
+    found: dict[str, list[Essay]] = {}
+    for essay in read_essays(args.essays):
+        if language := not essay.problem and (essay.language or detect_language(essay.text)):
+            found.setdefault(language, []).append(essay)
+    if not found or any(len({e.prompt or e.title for e in essays}) < 2 for essays in found.values()):
+        made.error("give a table with essays on at least two prompts or titles in each of its languages")
+    return found
 
 
 def persuade(corpora: Path, split: str | None = None) -> list[Essay]:

@@ -134,9 +134,7 @@ def train(examples: list[Example]) -> Weights:
 
 
 def main() -> None:
-    folder = corpora.parser(__doc__).parse_args().corpora
-    for language, load in (("en", corpora.persuade), ("zh", corpora.chinese)):
-        essays = load(folder, "train")
+    for language, essays in corpora.unmarked_essays(__doc__).items():
         documents = [prepare(essay.text, language) for essay in essays]
         topics = [essay.prompt or essay.title for essay in essays]
         padded = spliced(documents, topics, EXAMPLES[language], random.Random(0))

@@ -1,7 +1,6 @@
 """Build the dictionaries and syntax tables in aes/languages/data. Its README.md names the sources.
 
-pip install pyspellchecker==0.9.1 symspellpy==6.10.1 textblob==0.20.1
-python experiments/lexicons.py --corpora DIR
+The English dictionary needs: pip install pyspellchecker==0.9.1 symspellpy==6.10.1 textblob==0.20.1
 """
 
 import gzip
@@ -98,13 +97,11 @@ def write(name: str, table: list[list[str]]) -> None:
 
 
 def main() -> None:
-    folder = corpora.parser(__doc__).parse_args().corpora
-    for language, words, essays in (
-        ("en", english_words, corpora.persuade),
-        ("zh", chinese_words, corpora.chinese),
-    ):
-        write(f"{language}_words", by_tag(words()))
-        write(f"{language}_syntax", syntax(essays(folder, "train"), language))
+    for language, essays in corpora.unmarked_essays(__doc__).items():
+        # The dictionaries owe nothing to the essays. Delete one to build it anew.
+        if not (DATA / f"{language}_words.txt.gz").exists():
+            write(f"{language}_words", by_tag({"en": english_words, "zh": chinese_words}[language]()))
+        write(f"{language}_syntax", syntax(essays, language))
 
 
 if __name__ == "__main__":

@@ -51,9 +51,7 @@ def train(documents: Sequence[Document], uses_of_each: int) -> dict[str, float]:
 
 
 def main() -> None:
-    folder = corpora.parser(__doc__).parse_args().corpora
-    for language, load in (("en", corpora.persuade), ("zh", corpora.chinese)):
-        essays = load(folder, "train")
+    for language, essays in corpora.unmarked_essays(__doc__).items():
         documents = [prepare(essay.text, language) for essay in essays[:: -(-len(essays) // MOST_ESSAYS)]]
         weights = json.dumps(train(documents, USES[language]), ensure_ascii=False)
         weights_file(language).write_text(weights + "\n", encoding="utf-8")
