@@ -125,6 +125,11 @@ def test_a_name_finds_the_file_that_sets_it_apart(marks):
     assert joined == dict(zip(files, "01234", strict=True)) | dict.fromkeys(others, "")
 
 
+def test_first_names_and_surnames_may_stand_apart(marks):
+    sheet = "Surname,First name,Mark\nLee,Ann,4\nLee,Bo,2\n"
+    assert marks(["Ann Lee.txt", "Lee, Bo.txt"], sheet) == {"Ann Lee": "4", "Lee, Bo": "2"}
+
+
 def test_essays_are_picked_by_language_without_a_column(examples, tmp_path):
     folder = shutil.copytree(examples / "essays", tmp_path / "class")
     (folder / "scan.jpg").write_bytes(b"photo")

@@ -11,6 +11,7 @@ from aes import AesError, Scale
         ("4,5 3,0 ２", Scale(2, 4.5, 0.5)),
         ("2 4 6", Scale(2, 6)),
         ("2/6 4/6 3", Scale(2, 6)),
+        ("Level2 band5 3", Scale(2, 5)),
         ("45分 50分 38分", Scale(38, 50)),
         ("60 65 70 80 95 0", Scale(0, 95, 5)),
         ("-2 -1 0 1 2", Scale(-2, 2)),

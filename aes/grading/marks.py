@@ -1,11 +1,13 @@
-"""Marks as people write them: 4, 4.5, 4,5, 4/6, 85%, 45分, B+, 四类, absent."""
+"""Marks as people write them: 4, 4.5, 4,5, 4/6, 85%, Level 4, 45分, B+, 四类, absent."""
 
 import re
 import unicodedata
 from collections.abc import Collection
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)"
-_NUMERIC = re.compile(rf"({_NUMBER})(?:%|分|points?|pts?|marks?)?(?:(?:/|outof)({_NUMBER})分?)?")
+_NUMERIC = re.compile(
+    rf"(?:level|band|grade)?({_NUMBER})(?:%|分|points?|pts?|marks?)?(?:(?:/|outof)({_NUMBER})分?)?"
+)
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _NO_MARK = re.compile(
     r"[-/?.]*|#?n/?a|nan|<na>|none|null|abs(?:ent)?\.?|missing|blank|excused|exempt|sick|ill|tbd|pending"

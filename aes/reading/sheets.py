@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import Path
 
 from aes.errors import AesError
@@ -15,6 +16,10 @@ from aes.reading.tables import naming, table_rows
 
 _EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, [*DOCUMENT_READERS, '.doc', '.ann']))})$")
 
+_PARTS_OF_A_NAME = (
+    ("first_name", "firstname", "forename", "given_name"),
+    ("last_name", "lastname", "surname", "family_name"),
+)
 _AROUND_A_NAME = re.compile(r" [-–—] |[\d()\[\]【】《》/]+|(?<=[一-鿿])[-_ +]")
 """Parts `01张三`, `张三_作文` and `Ann Lee - Essay (final)`, but not `Ann Lee-Smith`."""
 
@@ -34,6 +39,7 @@ class Sheet:
                 raise AesError("It has no rows below a header.")
             if broken := next((row for row in self.rows if row.problem), None):
                 raise AesError(f"{broken.place}: {broken.problem}")
+        self.rows = list(map(_with_full_name, self.rows))
         self.columns = list(dict.fromkeys(name for row in self.rows for name in row.cells))
 
     def match(self, ids: Collection[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
@@ -67,6 +73,14 @@ class Sheet:
         if rival := next((name for name in rivals if found[name] != found[best]), None):
             raise AesError(f"Both {best} and {rival} could be the id. Name one with --id-column.")
         return best, found[best]
+
+
+def _with_full_name(row: Row) -> Row:
+    """A register may keep first names and surnames apart."""
+    parts = [row.cells[name] for names in _PARTS_OF_A_NAME for name in names if name in row.cells]
+    if len(parts) != len(_PARTS_OF_A_NAME) or "full_name" in row.cells:
+        return row
+    return replace(row, cells=row.cells | {"full_name": " ".join(parts).strip()})
 
 
 def _name(written: str) -> str:
