@@ -185,7 +185,9 @@ def test_a_built_in_grader_was_fitted_on_the_shipped_miner_and_ranks_the_example
 def test_a_grader_reads_only_the_labels_that_it_learned_from(examples, essays, tmp_path):
     labelled = list(aes.read_essays(examples / "brat"))
     bare = [replace(essay, argument=None) for essay in labelled]
-    assert list(aes.score(labelled)["raw_score"]) == list(aes.score(bare)["raw_score"])
+    scores = aes.score(labelled, report=tmp_path / "report")
+    assert list(scores["raw_score"]) == list(aes.score(bare)["raw_score"])
+    assert "finds them automatically" in min(tmp_path.glob("report/*/*.html")).read_text("utf-8")
 
     opening = Argument(components=(Component(0, 10, "MajorClaim"),))
     corpus = [replace(essay, argument=opening) for essay in essays]
