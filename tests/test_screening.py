@@ -166,6 +166,19 @@ def test_a_list_of_sources_is_not_taken_for_padding():
     assert_undone(f"{example('en')}\n{sources}", "en", "references")
 
 
+@pytest.mark.parametrize(
+    ("language", "note"),
+    [
+        ("en", "Word count: 312"),
+        ("en", "By Amy J. Smith\n(1,050 words)"),
+        ("zh", "（812字）"),
+        ("zh", "(指导教师:王老师)\n字数：812"),
+    ],
+)
+def test_notes_below_an_essay_are_not_counted(language, note):
+    assert_undone(f"{example(language)}\n{note}", language, "references")
+
+
 def shuffled_words(language):
     words = LEXICONS[language].split(SPACE[language].join(paragraphs(language)))
     return SPACE[language].join(random.Random(0).sample(words, len(words)))

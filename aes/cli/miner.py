@@ -79,9 +79,10 @@ def _train(args: Namespace) -> int:
         **PRESETS.get(args.preset, {}) | options,
     )
     labels, units = miner.config.labels, miner.config.architecture.units
+    implied = dict.fromkeys(labels.implied_ways.values())
     print(
-        f"Saved a miner in {args.output}. It tags {units}s as {', '.join(filter(None, labels.components))}, and "
-        f"finds {len(labels.predicted_relations) + len(set(labels.implied_ways.values()))} types of relation.",
+        f"Saved a miner in {args.output}. It tags {units}s as {', '.join(filter(None, labels.components))}.",
+        f"Its relations: {', '.join([*labels.predicted_relations, *implied]) or 'none'}.",
         "Judge it on other essays with `aes miner evaluate`.",
         sep="\n",
         file=sys.stderr,

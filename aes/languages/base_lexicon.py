@@ -47,6 +47,8 @@ class Lexicon(ABC):
     """A sentence that sets a writing task."""
     references: re.Pattern[str]
     """The heading of a list of sources."""
+    closing_note: re.Pattern[str]
+    """A whole line below an essay that is about it: a word count, or its writer's or teacher's name."""
     task_words: str
     """Words that name or set a task and say nothing of its topic."""
 

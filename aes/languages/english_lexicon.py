@@ -108,6 +108,10 @@ class EnglishLexicon(Lexicon):
         r"(?:works?|sources) cited\b|(?:bibliography|references?|sources?|citations?)(?::|\.?$)",
         re.IGNORECASE,
     )
+    closing_note = re.compile(
+        r"[(\[]?(?:(?i:(?:total )?word(?: ?count|s)\W*[\d,]+(?: words)?|(?:about )?[\d,]+ words)[)\].]*"
+        r"|(?i:(?:written )?by:?|name:|author:|teacher:)(?: [A-Z][\w.'-]*){1,4}[)\]]?)"
+    )
     task_words = """prompt task essay set question topic exam examination test quiz midterm final mock
     assignment homework paper unit week term semester grade year class period section part version form draft
     write writing explain discuss argue argument argumentative persuasive opinion position support reason

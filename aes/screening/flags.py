@@ -8,7 +8,7 @@ FLAGS = {
     "copied": {"en": "Text copied from the prompt was not counted", "zh": "照抄题目的文字未计入评分"},
     "foreign": {"en": "Text on another topic was not counted", "zh": "与主题无关的文字未计入评分"},
     "garbled": {"en": "Text that makes no sense was not counted", "zh": "不成文句的文字未计入评分"},
-    "references": {"en": "The list of sources was not counted", "zh": "参考文献未计入评分"},
+    "references": {"en": "Closing notes and sources were not counted", "zh": "文末附注和参考文献未计入评分"},
     "disordered": {
         "en": "The sentences seem out of order, which lowered the score",
         "zh": "句子顺序似乎混乱，分数已相应降低",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from aes.document import Document
 from aes.languages.lexicons import Passage
@@ -12,7 +13,7 @@ from aes.screening.repeats import find_copied, find_repeated
 _MOST_FOREIGN_STRETCHES = 3
 _MOST_FUNCTION_WORDS_IN_A_LIST = 0.33
 _REFUSALS = {
-    "garbled": "Most of it reads as shuffled words, nonsense or random keys. Mark it by hand.",
+    "garbled": "It reads as shuffled words, nonsense, random keys or another language. Mark it by hand.",
     "copied": "It holds nothing but the prompt. Mark it by hand.",
 }
 
@@ -49,6 +50,7 @@ def screen(document: Document, prompt: str = "") -> Screened:
             passage = Passage.of(_keep(document, [n for n in kept if n not in reasons]))
         return bool(found)
 
+    set_aside("references", _find_closing_notes(passage))
     set_aside("references", _find_references(passage))
     set_aside("garbled", find_garbled(passage))
     set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language)))
@@ -65,6 +67,17 @@ def screen(document: Document, prompt: str = "") -> Screened:
         spans.append(SetAside(start, document.sentences[n].end, reason))
     refusal = _REFUSALS[max(_REFUSALS, key=words.__getitem__)] if reasons and not passage.sentences else ""
     return Screened(passage.document, tuple(spans), words, refusal)
+
+
+def _find_closing_notes(essay: Passage) -> set[int]:
+    """Like a title above the essay, they would otherwise count as a paragraph, and as its conclusion."""
+    notes = takewhile(
+        lambda paragraph: essay.lexicon.closing_note.fullmatch(
+            " ".join(essay.sentences[n] for n in paragraph)
+        ),
+        reversed(essay.paragraphs[1:]),
+    )
+    return {n for paragraph in notes for n in paragraph}
 
 
 def _find_references(essay: Passage) -> set[int]:
