@@ -85,7 +85,13 @@ CROSS_FITTING = {
     for number in range(CROSS_FITS)
 }
 SHIPPED = {"en": "en-final", "zh": "zh-longer-all"}
-CLAUSES = {"aaec": replace(AAEC, judged=lambda entry: entry.split == "test")}
+CLAUSES = {
+    "aaec-validation": AAEC,
+    "aaec-validation-faster": changed(
+        AAEC, learning_rate=2e-3, head_learning_rate=2e-3, dropout=0.35, token_dropout=0.03
+    ),
+    "aaec-test": replace(AAEC, judged=lambda entry: entry.split == "test"),
+}
 RUNS = {
     **LEVERS,
     **TEACHING,
@@ -159,11 +165,12 @@ TABLES = [
     ),
     Table(
         "Clause-level mining",
-        "The 80 test essays of AAEC, labelled by people (Stab and Gurevych 2017). Identification is the "
-        "macro F1 of each token's tag: begins, inside or outside. Classification is macro F1 on true "
-        "spans. Support is the macro F1 of supports against not, over ordered pairs of true components, "
-        "with their true types, in one paragraph. Components and relations are end to end, on exact "
-        "spans. These weights are not shipped.",
+        "AAEC, labelled by people (Stab and Gurevych 2017). The `validation` runs are judged on 39 of its "
+        "training essays, held out; `aaec-test` and the published figures are on its 80 test essays. "
+        "Identification is the macro F1 of each token's tag: begins, inside or outside. Classification is "
+        "macro F1 on true spans. Support is the macro F1 of supports against not, over ordered pairs of "
+        "true components in one paragraph; the linker is given their true types, which makes it easier. "
+        "Components and relations are end to end, on exact spans. These weights are not shipped.",
         list(CLAUSES),
         CLAUSE_COLUMNS,
         [

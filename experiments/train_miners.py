@@ -1,7 +1,7 @@
 """Carry out the runs of miner_plan.py, ship the chosen miners, and write reports/miner_runs.md.
 
-A run whose figures are already in `--runs` is skipped. All of them take under an hour on a GPU, and days on
-two processor cores.
+A run that is finished in `--runs` is skipped, and those outside `--only` keep their recorded figures. Each
+takes minutes on a GPU, and hours on two processor cores.
 """
 
 import gzip
@@ -19,12 +19,15 @@ from aes.grading.model import BUILTIN
 from aes.pages import markdown
 
 ROOT = Path(__file__).parents[1]
+FIGURES = ROOT / "reports" / "miner_runs.json"
 INTRODUCTION = """# What each choice is worth to the miner
 
 Made by `python experiments/train_miners.py --corpora DIR` on one H100; `experiments/miner_plan.py` defines
 each run, and [docs/miner.md](../docs/miner.md#measures) each measure. Figures are F1 in percent, from one
 seed: differences under 1.5 points are noise. Labels in our scheme are **model-labelled**, so nothing here can
-be compared with figures on CEAMC.
+be compared with figures on CEAMC. A rerun will differ a little: these were decoded with other weights than are
+shipped (up to 0.6 for the English miner), the teachers of `en-distilled` lacked the echo inputs, and the
+`zh-added-written` runs had only 65 of the written and 1,771 of the added English essays.
 """
 
 
@@ -48,37 +51,41 @@ def ship(runs: Path) -> None:
     (miner_data.ADDED_LABELS / "zh-cross-fitted.jsonl.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
 
 
-def report(runs: Path) -> None:
+def report(figures: dict[str, dict[str, float]]) -> None:
     parts = [INTRODUCTION]
     for table in TABLES:
-        figures = {name: json.loads((runs / f"{name}.json").read_bytes()) for name in table.runs}
         rows = [
-            {"run": f"`{name}`"} | {heading: str(found[key]) for heading, key in table.columns.items()}
-            for name, found in figures.items()
+            {"run": f"`{name}`"}
+            | {
+                heading: str(figures.get(name, {}).get(key, "not run"))
+                for heading, key in table.columns.items()
+            }
+            for name in table.runs
         ]
-        parts += [
-            f"## {table.title}\n",
-            f"{table.note}\n",
-            markdown(pd.DataFrame([*rows, *table.published]).fillna("")),
-        ]
-    (ROOT / "reports" / "miner_runs.md").write_text("\n".join(parts), "utf-8")
+        shown = markdown(pd.DataFrame([*rows, *table.published]))
+        parts += [f"## {table.title}\n", f"{table.note}\n", shown]
+    FIGURES.with_suffix(".md").write_text("\n".join(parts), "utf-8")
+    lines = (f" {json.dumps(name)}: {json.dumps(found)}" for name, found in figures.items())
+    FIGURES.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
 def main() -> None:
     parser = corpora.parser(__doc__)
-    parser.add_argument("--runs", type=Path, default=ROOT / "runs", metavar="DIR", help="(default: runs/)")
-    parser.add_argument(
-        "--ship", action="store_true", help="replace the built-in miners; refit the graders next"
-    )
+    add = parser.add_argument
+    add("--only", nargs="*", choices=RUNS, default=list(RUNS), metavar="RUN", help="(default: all)")
+    add("--runs", type=Path, default=ROOT / "runs", metavar="DIR", help="for miners and checkpoints")
+    add("--ship", action="store_true", help="replace the built-in miners; refit the graders next")
     args = parser.parse_args()
     args.runs.mkdir(exist_ok=True)
-    if missing := [name for name in RUNS if not (args.runs / f"{name}.json").exists()]:
-        loaded = load(args.corpora)
-        for name in missing:
+    figures = json.loads(FIGURES.read_bytes())
+    loaded = load(args.corpora) if args.only else {}
+    for name in args.only:
+        if not (result := args.runs / f"{name}.json").exists():
             execute(name, RUNS[name], loaded, args.runs)
+        figures[name] = json.loads(result.read_bytes())
     if args.ship:
         ship(args.runs)
-    report(args.runs)
+    report(figures)
 
 
 if __name__ == "__main__":
