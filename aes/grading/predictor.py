@@ -153,7 +153,7 @@ class Predictor:
                 f"Make it with feature_table(essays, groups={self.groups})."
             )
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
-        known = known_values(table.assign(**scores), list(self.typical))
+        known = known_values(table.copy().assign(**scores), list(self.typical))
         filled = np.where(np.isnan(known), list(self.typical.values()), known)
         return pd.DataFrame(filled, known.index, known.columns)
 
