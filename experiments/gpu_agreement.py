@@ -35,8 +35,8 @@ def report(scores: dict[str, tuple[pd.DataFrame, pd.DataFrame]], card: str) -> N
         for name, (cpu, gpu) in scores.items()
     ]
     REPORT.write_text(
-        "# Scoring on a GPU\n\nMade by `experiments/gpu_agreement.py`: the built-in graders on `test` essays, with\n"
-        f"`--device cuda` ({card}) and with the default `--device cpu`.\n\n{markdown(pd.DataFrame(rows))}",
+        "# Scoring on a GPU\n\nMade by `experiments/gpu_agreement.py`: the built-in graders on `test`\n"
+        f"essays, on the processor and on a GPU ({card}).\n\n{markdown(pd.DataFrame(rows))}",
         "utf-8",
     )
 

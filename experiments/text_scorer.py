@@ -110,9 +110,9 @@ def tasks(folder: Path) -> dict[str, tuple[list[Essay], list[Essay]]]:
 def report(found: dict[str, dict[str, float]]) -> None:
     REPORT.write_text(
         "# A LoRA scorer that reads only the text\n\n"
-        f"Made by `python experiments/text_scorer.py --corpora DIR`, on a GPU: the lowest {LAYERS} layers of each\n"
+        f"Made by `python experiments/text_scorer.py --corpora DIR`: the lowest {LAYERS} layers of each\n"
         f"miner's base, LoRA of rank {RANK}, {EPOCHS} epochs, one seed, untuned. The essays are those of\n"
-        "`train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled, with its 95% interval.\n\n"
+        "`train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled.\n\n"
         + markdown(pd.DataFrame({"language": name, **figures} for name, figures in found.items())),
         "utf-8",
     )

@@ -25,8 +25,8 @@ INTRODUCTION = """# What each choice is worth to the miner
 Made by `python experiments/train_miners.py --corpora DIR` on one H100; `experiments/miner_plan.py` defines
 each run, and [docs/miner.md](../docs/miner.md#measures) each measure. Figures are F1 in percent, from one
 seed: differences under 1.5 points are noise. Labels in our scheme are **model-labelled**, so nothing here can
-be compared with figures on CEAMC. A rerun will differ a little: these were decoded with other weights than are
-shipped (up to 0.6 for the English miner), the teachers of `en-distilled` lacked the echo inputs, and the
+be compared with figures on CEAMC. A rerun will differ a little: these were decoded with other weights than
+are shipped (up to 0.6 for the English miner), the teachers of `en-distilled` lacked the echo inputs, and the
 `zh-added-written` runs had only 65 of the written and 1,771 of the added English essays.
 """
 
