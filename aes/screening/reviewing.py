@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 
-_NOTABLE_WORDS = {"repeated": 8, "copied": 25, "foreign": 8, "garbled": 8}
+_NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "garbled": 8}
 _FEWEST_WORDS = 50
 _SHORT = 0.6
 """Of the shortest training essays."""
