@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 PIP = $(VENV)/bin/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint check-install
 
 demo: $(VENV)/.scoring
 	$(VENV)/bin/aes score examples/essays -o demo/scores.csv --report demo/report
@@ -17,6 +17,12 @@ lint: $(VENV)/.development
 	tree=$$(mktemp -d) && mkdir $$tree/aes && ln -s $(CURDIR)/aes/* $(CURDIR)/features $(CURDIR)/mining $$tree/aes \
 		&& cd $$tree && $(abspath $(VENV))/bin/mypy --config-file $(CURDIR)/pyproject.toml \
 		--cache-dir $(CURDIR)/.mypy_cache -p aes; status=$$?; rm -r $$tree; exit $$status
+
+# As users install it: from a wheel, and with the libraries that pip picks when no extra holds them back.
+check-install:
+	place=$$(mktemp -d) && $(PYTHON) -m venv $$place && $$place/bin/pip install --quiet --no-compile . \
+		&& cd $$place && AES_CACHE_DIR=cache bin/aes score $(CURDIR)/examples/essays -o scores.xlsx --report report \
+		&& AES_CACHE_DIR=cache bin/aes rules $(CURDIR)/examples/class.csv -o rules; status=$$?; rm -r $$place; exit $$status
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)
