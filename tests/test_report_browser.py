@@ -28,8 +28,10 @@ def report(example_scores, tmp_path_factory):
     first, second = text.index("\n"), len(text.rstrip())
     parts = (Component(0, first, "claim"), Component(second - 20, second, MARKUP))
     argument = Argument((), parts, (Relation(1, 0, (MARKUP,)),))
-    essay = aes.Essay(MARKUP, text, "en", title=MARKUP, prompt=f"Discuss {MARKUP}", argument=argument)
+    essay = aes.Essay(MARKUP, text, "en", title=MARKUP, prompt=f"Discuss {MARKUP}")
     marked_up, blank = aes.score_essays([essay, aes.Essay("Zoë" + "_" * 90, "")], explain=True)
+    # As a user's own miner might label it. The built-in grader would mine such an argument afresh.
+    marked_up = replace(marked_up, analysis=replace(marked_up.analysis, argument=argument))
     folder = tmp_path_factory.mktemp("browser") / "report"
     with open_report(folder) as pages:
         pages.add(replace(marked_up, override=Override(None, None, MARKUP)))
