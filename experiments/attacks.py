@@ -13,7 +13,6 @@ from aes.languages import get_language
 from aes.languages.lexicons import LEXICONS
 
 Paragraphs = list[list[str]]
-Attack = Callable[[Essay], Essay]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pandas as pd
 from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.evaluation.scales import ScaleChoice, scale_groups
-from aes.grading.marked import no_marks_column, read_marks, with_marks
+from aes.grading.marked import headers_of, no_marks_column, read_marks, with_marks
 from aes.pipeline import MinerChoice, RunOptions, analyse
 from aes.reading.columns import column_key
 from aes.screening import near_copies
@@ -72,9 +72,7 @@ def read_sample(
 
 def cells(essays: Sequence[Essay], column: str) -> pd.Series:
     """Each essay's cell in the column of this name, in any case."""
-    if all(set(essay.columns) <= {"id"} for essay in essays):
-        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
-    headers = dict.fromkeys(["prompt", *(name for essay in essays for name in essay.columns)])
+    headers = dict.fromkeys(["prompt", *headers_of(essays)])
     header = (
         column if column in headers else {column_key(name): name for name in headers}.get(column_key(column))
     )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aes.errors import unknown_choice
+from aes.grading.marked import is_wider_scale
 from aes.grading.marks import read_number
 from aes.grading.scale import Scale
 
@@ -56,6 +57,6 @@ def _bands(numbers: Mapping[str, list[float]]) -> dict[str, int]:
     tops = {prompt: max(marks) for prompt, marks in numbers.items()}
     starts: list[float] = []
     for top in sorted(tops[prompt] for prompt in tops if len(numbers[prompt]) >= _ESSAYS_TO_SHOW_A_SCALE):
-        if not starts or top >= 2 * max(starts[-1], 2):
+        if not starts or is_wider_scale(top, starts[-1]):
             starts.append(top)
-    return {prompt: sum(top >= 2 * max(start, 2) for start in starts[:-1]) for prompt, top in tops.items()}
+    return {prompt: sum(is_wider_scale(top, start) for start in starts[:-1]) for prompt, top in tops.items()}

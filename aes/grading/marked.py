@@ -76,9 +76,7 @@ def read_marks(
     essays: Sequence[Essay], column: str = "score", scale: Scale | str | None = None
 ) -> tuple[Floats, Scale]:
     """Each essay's mark as a number, NaN where it has none, and the scale."""
-    headers = dict.fromkeys(name for essay in essays for name in essay.columns)
-    if headers.keys() <= {"id"}:
-        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
+    headers = headers_of(essays)
     alike = (name for name in headers if plain(name) == plain(column))
     header = column if any(column in essay.columns for essay in essays) else next(alike, None)
     if header is None:
@@ -90,6 +88,19 @@ def read_marks(
         raise AesError(f"The column {header!r} holds no marks. Choose from: {', '.join(headers)}.")
     numbers = [_parse(cell, essay, scale) for cell, essay in zip(cells, essays, strict=True)]
     return np.array(numbers, dtype=float), scale
+
+
+def headers_of(essays: Sequence[Essay]) -> list[str]:
+    """The names of the essays' columns, of which one must be able to hold marks."""
+    headers = dict.fromkeys(name for essay in essays for name in essay.columns)
+    if headers.keys() <= {"id"}:
+        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
+    return list(headers)
+
+
+def is_wider_scale(top: float, other_top: float) -> bool:
+    """Whether one prompt's highest mark is too far above another's for both to be on one scale."""
+    return top >= 2 * max(other_top, 2)
 
 
 def no_marks_column(column: str, headers: Iterable[str]) -> AesError:
@@ -109,7 +120,7 @@ def _require_one_scale(label: str, marks_by_prompt: pd.Series) -> None:
     """One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart."""
     spans = marks_by_prompt.groupby(level=0).agg(["min", "max", "count"]).sort_values("max")
     spans = spans[spans["count"] >= _ESSAYS_TO_SHOW_A_SCALE]
-    if len(spans) > 1 and spans["max"].iloc[-1] >= 2 * max(spans["max"].iloc[0], 2):
+    if len(spans) > 1 and is_wider_scale(spans["max"].iloc[-1], spans["max"].iloc[0]):
         ends = spans.iloc[[0, -1]].iterrows()
         found = " and ".join(f"{s['min']:g} to {s['max']:g} for {str(prompt)[:40]!r}" for prompt, s in ends)
         raise AesError(
