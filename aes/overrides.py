@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from aes.errors import AesError
+from aes.errors import AesError, some_of
 from aes.grading.marks import plain
 from aes.grading.model import Model
 from aes.grading.scale import Scale
@@ -52,7 +52,7 @@ class Overrides:
         if self.unknown_ids:
             logging.getLogger("aes").warning(
                 "Rows of %s that match no essay, and so change nothing (%d): %s",
-                *(self._source, len(self.unknown_ids), ", ".join(self.unknown_ids)),
+                *(self._source, len(self.unknown_ids), some_of(self.unknown_ids)),
             )
 
     def apply(self, scored: Scored) -> Scored:

@@ -56,7 +56,7 @@ def score_essays(
 
 
 def open_model(model: ModelChoice) -> Model | None:
-    return model if model is None or isinstance(model, Model) else Model.load(model)
+    return None if model is None else Model.open(model)
 
 
 def _score_chunk(

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
@@ -14,7 +13,7 @@ from aes.essay import Essay
 from aes.mining.labelled import Labelled, one_language
 from aes.mining.metrics import NO_RELATION, Items, Tally, end_to_end_items, pair_items
 from aes.mining.mined import with_heading
-from aes.mining.miner import Miner
+from aes.mining.miner import Miner, MinerChoice
 from aes.mining.reading import Reading
 
 
@@ -26,11 +25,11 @@ class MinerEvaluation:
 
 
 def evaluate_miner(
-    essays: Iterable[Essay], miner: Miner | str | Path | None = None, device: str = "cpu"
+    essays: Iterable[Essay], miner: MinerChoice = None, device: str = "cpu"
 ) -> MinerEvaluation:
     """By default the built-in miner of the essays' language is judged."""
     references = one_language(essays)
-    miner = Miner.open(miner or "builtin", references[0].document.language, device)
+    miner = Miner.open(miner, references[0].document.language, device)
     known = miner.config.labels.components
     if unknown := {c.type for essay in references for c in essay.argument.components} - set(known):
         raise AesError(

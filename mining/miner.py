@@ -1,5 +1,6 @@
 """A trained miner, ready to find arguments."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -16,10 +17,11 @@ from aes.errors import AesError
 from aes.languages import get_language
 from aes.mining.backend import Backend
 from aes.mining.base_weights import find_base
-from aes.mining.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig, checksum
+from aes.mining.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig
 from aes.mining.inputs import Cutter, Floats
 from aes.mining.mined import Mined
 from aes.mining.reading import Reading
+from aes.output.replacement import checksum
 
 
 def require_torch(purpose: str) -> None:
@@ -44,7 +46,7 @@ class Miner:
         self.fingerprint = checksum(folder / DESCRIPTION)[:16]
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "cpu", threads: int = 1) -> Self:
+    def load(cls, folder: str | os.PathLike[str], device: str = "cpu", threads: int = 1) -> Self:
         return cls(Path(folder), MinerConfig.load(Path(folder)), device, threads)
 
     @classmethod
@@ -53,10 +55,16 @@ class Miner:
         return cls.load(folder, device, threads)
 
     @classmethod
-    def open(cls, miner: "Miner | str | Path", language: str, device: str = "cpu") -> "Miner":
-        """The miner that a user names for essays in `language`: itself, its folder or "builtin"."""
-        if not isinstance(miner, Miner):
-            miner = cls.builtin(language, device) if miner == "builtin" else cls.load(miner, device)
+    def named(cls, choice: "MinerChoice", device: str = "cpu") -> "Miner | None":
+        """A user's own miner, from itself or its folder. None, like "builtin", means the built-in ones."""
+        if choice is None or choice == "builtin":
+            return None
+        return choice if isinstance(choice, Miner) else cls.load(choice, device)
+
+    @classmethod
+    def open(cls, choice: "MinerChoice", language: str, device: str = "cpu") -> "Miner":
+        """The miner that a user names for essays in `language`."""
+        miner = cls.named(choice, device) or cls.builtin(language, device)
         if miner.language != language:
             raise AesError(
                 f"The miner {miner.folder} is for {miner.language!r}; the essays are in {language!r}."
@@ -104,3 +112,6 @@ class Miner:
         torch.set_num_threads(self.threads)
         device = choose_device(self.device)
         return TorchBackend(load_network(self.folder, self.config), device)
+
+
+MinerChoice = Miner | str | os.PathLike[str] | None

@@ -203,7 +203,7 @@ def test_the_ablate_command_states_what_arguments_add(examples, essays, tmp_path
         ({"folds": "fold"}, "no column 'fold'. Choose from: .*score2"),
         ({"by": ["gender"]}, "no column 'gender'"),
         ({"folds": 3, "cross_prompt": True}, "Choose one"),
-        ({"test": "prompt"}, "COLUMN=A,B"),
+        ({"test": "prompt"}, "COLUMN=VALUE"),
         ({"test": "score=9"}, "no score '9'"),
         ({"scale": {"essay 9": "1-6"}}, "no prompt 'essay 9'"),
         ({"model": "builtin", "groups": ["length"]}, "judged as it is"),
@@ -213,3 +213,12 @@ def test_a_wrong_call_is_refused_before_any_mining(essays, empty_cache, call, me
     with pytest.raises(aes.AesError, match=message):
         aes.evaluate(essays, **call)
     assert not empty_cache.exists()
+
+
+def test_test_essays_are_picked_as_where_picks_rows(essays):
+    years = [replace(e, columns={**e.columns, "Exam Year": str(2024 + n % 3)}) for n, e in enumerate(essays)]
+    for condition in ("exam year=2025,2026.0", "EXAM_YEAR!=2024"):
+        tested = aes.evaluate(years, test=condition, **QUICK).predictions["id"]
+        assert list(tested) == [essay.id for n, essay in enumerate(essays) if n % 3]
+    with pytest.raises(aes.AesError, match=r"no exam_year '2023'.*2024, 2025, 2026"):
+        aes.evaluate(years, test="exam year=2025,2023", **QUICK)

@@ -130,3 +130,8 @@ def test_the_transformer_takes_texts_and_frames_and_feeds_a_grader(example_essay
     pipeline = make_pipeline(features, Grader("linear", ["length"])).fit(texts, marks)
     predicted = pipeline.predict(texts)
     assert predicted[marks.argmax()] > predicted[marks.argmin()]
+
+
+def test_the_builtin_miners_may_be_named(example_essays):
+    named, default = (aes.mine(example_essays, miner=miner) for miner in ("builtin", None))
+    assert [analysis.argument for _, analysis in named] == [analysis.argument for _, analysis in default]

@@ -143,7 +143,7 @@ def test_essays_that_cannot_be_used_are_listed_and_zero_is_a_mark(essays, exampl
 def test_what_cannot_be_learned_is_refused(essays, example_essays):
     two_scales = [
         Essay(str(n), "", prompt="AB"[n % 2], columns={"score": str((n % 7) * (1 + n % 2))})
-        for n in range(60)
+        for n in range(24)
     ]
     cases = {
         "Too few essays: 4": essays[:4],
@@ -197,5 +197,6 @@ def test_a_grader_reads_only_the_labels_that_it_learned_from(examples, essays, t
     assert kept.score == 4
     assert refused.score is None
     assert "aes miner train" in refused.analysis.reason
-    with pytest.raises(AesError, match="the 1 without labels, such as 001"):
-        aes.train([essays[0], *corpus[1:]], groups=["length", "support"])
+    for command in (aes.train, aes.evaluate, aes.ablate, aes.extract_rules):
+        with pytest.raises(AesError, match="the 1 without labels, such as 001"):
+            command([essays[0], *corpus[1:]], groups=["length", "support"])

@@ -12,7 +12,8 @@ from aes.comparison.cooccurrence import count_pairs, networks, type_shares
 from aes.comparison.result import Comparison
 from aes.errors import AesError
 from aes.essay import Essay
-from aes.grading.marked import log_left_out, read_marks
+from aes.grading.mark_columns import read_marks
+from aes.grading.marked import log_left_out
 from aes.grading.scale import Scale
 from aes.pipeline import MinerChoice, RunOptions, analyse
 
@@ -86,7 +87,7 @@ def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     copies = table["digest"].where(reasons == "").duplicated()
     reasons[(reasons == "") & copies] = "It is a copy of an earlier essay."
     left_out = table.assign(reason=reasons).loc[reasons != "", ["id", "reason"]]
-    log_left_out({str(reason): list(ids) for reason, ids in left_out.groupby("reason")["id"]})
+    log_left_out(left_out)
     return table[reasons == ""].copy(), left_out
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError, unknown_choice
+from aes.errors import AesError, some_of, unknown_choice
 from aes.essay import Essay
 from aes.languages import detect_language
 from aes.reading.columns import column_key, fold
@@ -14,7 +14,6 @@ from aes.reading.selection import Condition
 HIGH, LOW, NEITHER = "high", "low", ""
 _SHARE = 1 / 3
 _ESSAYS_FOR_OWN_STRATUM = 10
-_MOST_VALUES_LISTED = 20
 
 
 def by_marks(marks: pd.Series) -> pd.Series:
@@ -51,7 +50,7 @@ def by_column(
     if key not in headers:
         raise unknown_choice("column", column, headers)
     values = sorted({fold(row[key]): row[key] for row in rows if row.get(key, "").strip()}.values())
-    listed = ", ".join(value[:40] for value in values[:_MOST_VALUES_LISTED])
+    listed = some_of([value[:40] for value in values])
     names = values if between is None else between
     if len(names) != 2:
         raise AesError(f"Name two groups of the column {column!r} with --between A B. Its values: {listed}.")

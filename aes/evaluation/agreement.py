@@ -12,7 +12,7 @@ from aes.evaluation.prompts import FEWEST_ESSAYS, MEAN, Estimates, as_table, by_
 POOLED = "all prompts pooled"
 MET, NOT_MET, NOT_CHECKED = "met", "NOT met", "not checked"
 RULES: dict[str, tuple[str, float, float]] = {
-    "qwk": ("QWK at least 0.70", 0.7, np.inf),
+    "qwk": (f"QWK at least {metrics.ACCEPTABLE_QWK:.2f}", metrics.ACCEPTABLE_QWK, np.inf),
     "degradation": ("at most 0.10 below the people's", -np.inf, 0.1),
     "smd": ("mean difference within 0.15", -0.15, 0.15),
 }

@@ -21,7 +21,7 @@ from aes.evaluation.raters import rater_agreement
 from aes.evaluation.sample import Sample, cells, read_sample
 from aes.evaluation.scales import ScaleChoice
 from aes.evaluation.uncertainty import coverage, handing_over
-from aes.grading.marked import read_marks
+from aes.grading.mark_columns import read_marks
 from aes.grading.marks import is_unmarked
 from aes.grading.model import Model
 from aes.grading.scale import Scale
@@ -137,7 +137,7 @@ def _measure(
 
 def _load(model: Model | str | os.PathLike[str], essays: Sequence[Essay]) -> Model:
     if model != BUILTIN:
-        return model if isinstance(model, Model) else Model.load(model)
+        return Model.open(model)
     languages = pd.Series([essay.language or detect_language(essay.text) for essay in essays]).mode()
     if languages.empty:
         raise AesError("None of these essays is in a language that has a built-in grader.")

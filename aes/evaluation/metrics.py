@@ -13,6 +13,7 @@ Counts = NDArray[Any] | None
 Value = Any
 """A float, or an array with one for each row of the counts."""
 
+ACCEPTABLE_QWK = 0.7
 _NEGLIGIBLE = 1e-9
 
 

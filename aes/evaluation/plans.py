@@ -14,12 +14,12 @@ from aes.essay import Essay
 from aes.evaluation.folds import Rows, folds
 from aes.evaluation.sample import Sample, cells
 from aes.evaluation.scales import convert, same_ends
-from aes.grading.marks import plain
+from aes.grading.grader import FEWEST_TO_FIT
 from aes.grading.scale import Scale
+from aes.reading.selection import Condition
 
 _DEFAULT_FOLDS = 5
 _MOST_PROMPT_FOLDS = 20
-_FEWEST_TO_FIT = 3
 
 Division = tuple[str, Rows, Rows]
 """A name, the training rows and the test rows."""
@@ -117,18 +117,12 @@ def _division(name: str, train: pd.Series, test: pd.Series) -> Division:
     return name, np.flatnonzero(train), np.flatnonzero(test)
 
 
-def _selected(essays: Sequence[Essay], condition: str) -> pd.Series:
-    column, _, listed = condition.partition("=")
-    if not listed:
-        raise AesError(f"Cannot read --test {condition!r}. Write it as COLUMN=A,B, such as prompt=2.")
-    values = cells(essays, column.strip())
-    known = values.map(plain)
-    # The wording of a prompt may have commas of its own.
-    wanted = [listed] if plain(listed) in set(known) else listed.split(",")
-    for value in wanted:
-        if plain(value) not in set(known):
-            raise unknown_choice(column, value, values.unique()[:30])
-    return known.isin([plain(value) for value in wanted])
+def _selected(essays: Sequence[Essay], written: str) -> pd.Series:
+    condition = Condition(written)
+    values = cells(essays, condition.column)
+    if absent := condition.absent_from(values):
+        raise unknown_choice(condition.column, absent[0], values.unique()[:30])
+    return values.map(lambda cell: condition.holds({condition.column: cell}))
 
 
 def _by_scale(table: pd.DataFrame, name: str, train_rows: Rows, test_rows: Rows) -> Iterator[Split]:
@@ -140,7 +134,7 @@ def _by_scale(table: pd.DataFrame, name: str, train_rows: Rows, test_rows: Rows)
         new_prompts = not train["prompt"].isin(test["prompt"]).any()
         if not new_prompts:
             train = train[train["scale"] == scale]
-        if (different := train["family"].nunique()) < _FEWEST_TO_FIT:
+        if (different := train["family"].nunique()) < FEWEST_TO_FIT:
             raise AesError(
                 f"Too few essays: fold {name} leaves {different} different ones to train on. Mark more "
                 "essays, or evaluate a saved grader with --model."

@@ -8,10 +8,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError, unknown_choice
+from aes.errors import AesError
 from aes.essay import Essay
 from aes.evaluation.scales import ScaleChoice, scale_groups
-from aes.grading.marked import headers_of, no_marks_column, read_marks, with_marks
+from aes.grading.mark_columns import cells_of, read_marks
+from aes.grading.marked import other_types, with_marks
 from aes.pipeline import MinerChoice, RunOptions, analyse
 from aes.reading.columns import column_key
 from aes.screening import near_copies
@@ -59,6 +60,7 @@ def read_sample(
     if table["language"].nunique() > 1:
         raise AesError("A grader reads one language. Pick one, as with --where language=en.")
 
+    other_types(miner, table, essays)
     notes = []
     if sum(stated is None for _, stated in on_one_scale) > 1:
         notes.append(
@@ -71,20 +73,8 @@ def read_sample(
 
 
 def cells(essays: Sequence[Essay], column: str) -> pd.Series:
-    """Each essay's cell in the column of this name, in any case."""
-    headers = dict.fromkeys(["prompt", *headers_of(essays)])
-    header = (
-        column if column in headers else {column_key(name): name for name in headers}.get(column_key(column))
-    )
-    if header is None:
-        raise (
-            no_marks_column(column, headers)
-            if column == "score"
-            else unknown_choice("column", column, headers)
-        )
-    if header == "prompt":
-        return _prompt_names(essays)
-    return pd.Series([essay.columns.get(header, "").strip() for essay in essays])
+    """Each essay's cell in the column of this name, in any case. Every essay has a `prompt`."""
+    return _prompt_names(essays) if column_key(column) == "prompt" else pd.Series(cells_of(essays, column))
 
 
 def _prompt_names(essays: Sequence[Essay]) -> pd.Series:

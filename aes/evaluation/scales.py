@@ -7,15 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aes.errors import unknown_choice
-from aes.grading.marked import is_wider_scale
-from aes.grading.marks import read_number
+from aes.grading.mark_columns import scale_bands
 from aes.grading.scale import Scale
 
 StatedScale = Scale | str | None
 ScaleChoice = StatedScale | Mapping[str, StatedScale]
 """One for all essays, or one for each prompt named. None is inferred from the marks."""
-
-_ESSAYS_TO_SHOW_A_SCALE = 10
 
 
 def scale_groups(
@@ -27,11 +24,7 @@ def scale_groups(
     stated = scale or {}
     for prompt in stated.keys() - set(prompts):
         raise unknown_choice("prompt", prompt, dict.fromkeys(prompts))
-    numbers = defaultdict(list)
-    for prompt, cell in zip(prompts, cells, strict=True):
-        if not stated.get(prompt) and (number := read_number(cell)):
-            numbers[prompt].append(number[1] or number[0])
-    bands = _bands(numbers)
+    bands = scale_bands(pair for pair in zip(prompts, cells, strict=True) if not stated.get(pair[0]))
     groups = defaultdict(list)
     for position, prompt in enumerate(prompts):
         groups[stated.get(prompt), bands.get(prompt, 0)].append(position)
@@ -50,13 +43,3 @@ def same_ends(one: Scale, other: Scale) -> bool:
 
 def _ends(scale: Scale) -> tuple[float, float]:
     return scale.minimum, scale.maximum
-
-
-def _bands(numbers: Mapping[str, list[float]]) -> dict[str, int]:
-    """A band for each prompt. A new one begins where the top mark has doubled."""
-    tops = {prompt: max(marks) for prompt, marks in numbers.items()}
-    starts: list[float] = []
-    for top in sorted(tops[prompt] for prompt in tops if len(numbers[prompt]) >= _ESSAYS_TO_SHOW_A_SCALE):
-        if not starts or is_wider_scale(top, starts[-1]):
-            starts.append(top)
-    return {prompt: sum(is_wider_scale(top, start) for start in starts[:-1]) for prompt, top in tops.items()}

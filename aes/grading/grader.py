@@ -23,7 +23,7 @@ from aes.grading.provenance import Provenance
 from aes.grading.scale import Scale
 from aes.screening import SIGNALS, TrainingProfile
 
-_FEWEST_ESSAYS = 3
+FEWEST_TO_FIT = 3
 _ROUNDING = 0.01
 _PROMPTS_TO_HOLD_OUT = 5
 _GREATEST_STRETCH = 3.0
@@ -134,8 +134,8 @@ class Grader(RegressorMixin, BaseEstimator):
             :1
         ]:
             raise AesError(f"The mark {mark:g} is not on the scale {scale}. Correct the mark or the scale.")
-        if len(set(table.get("digest", range(len(table))))) < _FEWEST_ESSAYS:
-            raise AesError(f"A grader cannot be fitted to fewer than {_FEWEST_ESSAYS} different essays.")
+        if len(set(table.get("digest", range(len(table))))) < FEWEST_TO_FIT:
+            raise AesError(f"A grader cannot be fitted to fewer than {FEWEST_TO_FIT} different essays.")
         return scale, numbers
 
     def _training_design(

@@ -50,6 +50,10 @@ class Model:
         return model
 
     @classmethod
+    def open(cls, model: "Model | str | os.PathLike[str]") -> "Model":
+        return model if isinstance(model, Model) else cls.load(model)
+
+    @classmethod
     @cache
     def builtin(cls, language: str) -> Self:
         return cls.load(BUILTIN / get_language(language).code)

@@ -1,7 +1,6 @@
 """When a new grader may build on the built-in one."""
 
 import logging
-import os
 from collections.abc import Iterable
 
 import pandas as pd
@@ -31,7 +30,7 @@ def builtin_prior(
     if groups is not None or kind == "tree":
         return None
     builtin = Model.builtin(table["language"].iloc[0])
-    if chosen_miner(miner, builtin.language).fingerprint != builtin.miner.fingerprint:
+    if Miner.open(miner, builtin.language).fingerprint != builtin.miner.fingerprint:
         reason = "it was fitted on another miner's arguments"
     elif builtin.grader.seen(table).mean() > _MOST_SEEN:
         reason = "it was fitted on some of these essays, and would be trusted too much"
@@ -41,9 +40,3 @@ def builtin_prior(
         return builtin.grader
     _log.warning("Not building on the built-in grader: %s.", reason)
     return None
-
-
-def chosen_miner(miner: MinerChoice, language: str) -> Miner:
-    if miner is None:
-        return Miner.builtin(language)
-    return miner if isinstance(miner, Miner) else Miner.load(os.fspath(miner))

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.errors import AesError
+from aes.errors import AesError, some_of
 from aes.grading.marks import find_ladder, is_unmarked, looks_like_date, plain, read_number
 
 _DECIMALS = 2
@@ -153,5 +153,4 @@ def _strays(values: NDArray[np.float64], top: float) -> list[float]:
 
 
 def _some(marks: Iterable[str]) -> str:
-    marks = list(marks)
-    return ", ".join(map(repr, marks[:6])) + ("…" if len(marks) > 6 else "")
+    return some_of(list(map(repr, marks)), 6)

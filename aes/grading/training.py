@@ -10,12 +10,14 @@ from tqdm import tqdm
 from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.evaluation.folds import folds
+from aes.evaluation.metrics import ACCEPTABLE_QWK
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
 from aes.grading.grader import Grader
-from aes.grading.marked import Marked, check_marks, with_marks
-from aes.grading.model import Model, given_types
-from aes.grading.prior import builtin_prior, chosen_miner
+from aes.grading.mark_columns import check_marks
+from aes.grading.marked import Marked, other_types, with_marks
+from aes.grading.model import Model
+from aes.grading.prior import builtin_prior
 from aes.grading.scale import Scale
 from aes.mining.miner import Miner
 from aes.pipeline import MinerChoice, RunOptions
@@ -23,7 +25,6 @@ from aes.table import feature_table
 
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
-_ACCEPTABLE_QWK = 0.7
 
 
 def train(
@@ -55,8 +56,8 @@ def train(
     table = feature_table(listed, miner=miner, groups=groups, **options)
     marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
     main = marked[column].table
-    own_miner = chosen_miner(miner, main["language"].iloc[0])
-    other_types = _other_types(own_miner, [listed[n] for n in main.index])
+    own_miner = Miner.open(miner, main["language"].iloc[0])
+    foreign = other_types(own_miner, main, listed)
     built_on = builtin_prior(main, kind=kind, groups=groups, miner=miner) if prior else None
     graders, agreement, notes = {}, {}, []
     for label, data in marked.items():
@@ -67,24 +68,12 @@ def train(
         notes += _cautions(label, agreement[label])
     if built_on:
         notes.append("It builds on the built-in grader, and carries that grader's terms of use.")
-    if other_types:
+    if foreign:
         notes.append(
-            f"It scores only essays that come labelled {', '.join(other_types)}. To score bare text, make a "
+            f"It scores only essays that come labelled {', '.join(foreign)}. To score bare text, make a "
             "miner with `aes miner train` and train again with --miner."
         )
-    return Model(name, graders, own_miner, agreement, tuple(notes), other_types)
-
-
-def _other_types(miner: Miner, essays: Sequence[Essay]) -> tuple[str, ...]:
-    types = tuple(sorted(given_types(essays)))
-    if set(types) <= set(miner.config.labels.components):
-        return ()
-    if bare := [essay.id for essay in essays if essay.argument is None]:
-        raise AesError(
-            f"Some essays are labelled {', '.join(types)}, which the miner cannot do for the {len(bare):,} "
-            f"without labels, such as {bare[0]}. Label those, remove their marks, or give a --miner that can."
-        )
-    return types
+    return Model(name, graders, own_miner, agreement, tuple(notes), foreign)
 
 
 def _cross_validate(grader: Grader, data: Marked, label: str, progress: bool) -> Agreement:
@@ -117,9 +106,9 @@ def _cautions(label: str, agreement: Agreement) -> list[str]:
             f"Too few essays: {agreement.essays} marks for {label!r} can neither teach a grader nor show "
             f"how good it is. Mark at least {ENOUGH_ESSAYS}, and until then check every score."
         )
-    if (agreement.qwk or 0) < _ACCEPTABLE_QWK:
+    if (agreement.qwk or 0) < ACCEPTABLE_QWK:
         cautions.append(
-            f"Its QWK for {label!r} is below the usual bar of {_ACCEPTABLE_QWK:.2f}: use it as a second "
+            f"Its QWK for {label!r} is below the usual bar of {ACCEPTABLE_QWK:.2f}: use it as a second "
             "opinion, not as the mark."
         )
     return cautions

@@ -43,10 +43,6 @@ class Language(ABC):
     def tidy(self, sentence: str) -> str:
         """A standardised sentence on one line, spaced in one fixed way."""
 
-    @abstractmethod
-    def words(self, sentence: str) -> list[str]:
-        """The words of a tidy sentence, without punctuation."""
-
 
 def closing_quotes(paragraph: str) -> set[int]:
     """Where the straight quotes that close a quotation are, for text in which no space shows it."""

@@ -18,7 +18,6 @@ _FULL_STOP = re.compile(r"(?<![A-Za-z0-9.])\.(?!\.)|(?<!\.)\.(?![A-Za-z0-9.])")
 _DECIMAL_POINT = re.compile(r"(?<=\d)。(?=\d)")
 _TITLE_OR_STOP = re.compile(r"《[^《》]{0,40}》|(?P<stop>(?:[。！？；…]|\.{3})[。！？；….\s]*)")
 _SPACE_OUTSIDE_LATIN = re.compile(r"(?<![A-Za-z]) | (?![A-Za-z])")
-_WORD = re.compile(r"[^\W_]")
 
 
 class Chinese(Language):
@@ -55,9 +54,6 @@ class Chinese(Language):
     def tidy(self, sentence: str) -> str:
         sentence = _SPACE_OUTSIDE_LATIN.sub("", " ".join(sentence.split()))
         return re.sub(r"[-—]{2,}|—", "——", re.sub(r"(?:…|\.{3,})+", "……", sentence))
-
-    def words(self, sentence: str) -> list[str]:
-        return [word for word in segmenter().cut(sentence) if _WORD.match(word)]
 
 
 @cache

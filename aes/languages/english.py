@@ -66,9 +66,6 @@ class English(Language):
         sentence = re.sub(r" (?=[,.;:!?])", "", sentence)
         return re.sub(r"(?<=[,.;:!?])(?=[A-Za-z])", " ", sentence)
 
-    def words(self, sentence: str) -> list[str]:
-        return _WORD.findall(sentence)
-
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CHARACTERS = _FULL_WIDTH | TYPOGRAPHY | {ord("。"): "."}

@@ -1,11 +1,11 @@
 """Replace a file or a folder whole or not at all, and never at the cost of the user's own files."""
 
 import glob
+import hashlib
 import json
 import os
 import shutil
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -51,7 +51,7 @@ def replacing_folder(path: StrPath) -> Iterator[Path]:
     with _draft(target) as draft:
         draft.mkdir()
         yield draft
-        files = {file.relative_to(draft).as_posix(): _checksum(file) for file in _files(draft)}
+        files = {file.relative_to(draft).as_posix(): checksum(file) for file in _files(draft)}
         (draft / MANIFEST).write_text(json.dumps({"format": 1, "files": files}, indent=0))
         check_folder(target)
         _keep_permissions(target, draft)
@@ -79,12 +79,17 @@ def check_folder(path: StrPath) -> None:
     for file in _files(folder):
         _refuse_input(file)
         name = file.relative_to(folder).as_posix()
-        if name not in written or not file.is_file() or written[name] != _checksum(file):
+        if name not in written or not file.is_file() or written[name] != checksum(file):
             whose = "has changed since aes wrote it" if name in written else "is not part of that output"
             raise AesError(
                 f"Replacing the folder {folder} would lose {name}, which {whose}. "
                 "Give this output a folder of its own, or delete the old one."
             )
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check_file(target: Path) -> None:
@@ -112,14 +117,6 @@ def _files(folder: Path) -> list[Path]:
     return sorted(
         file for file in folder.rglob("*") if not file.is_dir() and file.name.lower() not in ignored
     )
-
-
-def _checksum(file: Path) -> int:
-    checksum = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
 
 
 def _keep_permissions(target: Path, draft: Path) -> None:

@@ -1,6 +1,5 @@
 """From essays to their analyses: in input order, cached, and on as many cores or machines as there are."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Unpack
@@ -8,13 +7,12 @@ from typing import Unpack
 from aes.analysis import Analysis
 from aes.essay import Essay
 from aes.features.catalogue import check_groups
-from aes.mining.miner import Miner
+from aes.mining.miner import Miner, MinerChoice
 from aes.pipeline.options import RunOptions
 from aes.pipeline.plan import Plan, Planner
 from aes.pipeline.stream import stream
 
-__all__ = ["RunOptions", "analyse", "mine"]
-MinerChoice = Miner | str | os.PathLike[str] | None
+__all__ = ["MinerChoice", "RunOptions", "analyse", "mine"]
 
 
 def analyse(
@@ -40,7 +38,5 @@ def mine(
 
 
 def _planner(miner: MinerChoice, groups: tuple[str, ...] | None) -> Planner:
-    if miner is None:
-        return cache(lambda language: Plan(Miner.builtin(language), groups))
-    plan = Plan(miner if isinstance(miner, Miner) else Miner.load(os.fspath(miner)), groups)
-    return lambda language: plan
+    own = Miner.named(miner)
+    return cache(lambda language: Plan(own or Miner.builtin(language), groups))

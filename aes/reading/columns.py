@@ -29,6 +29,12 @@ def column_key(name: str) -> str:
     return "_".join(fold(name).split())
 
 
+def find_column(name: str, headers: Iterable[str]) -> str | None:
+    """The header that a user means by this name."""
+    alike = [header for header in headers if column_key(header) == column_key(name)]
+    return name if name in alike else next(iter(alike), None)
+
+
 def fold(text: str) -> str:
     """A name or value without its case, its full-width forms and the white space around it."""
     return unicodedata.normalize("NFKC", text).replace("\u200b", "").casefold().strip()

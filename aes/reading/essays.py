@@ -1,68 +1,22 @@
-"""Read essays from any mix of inputs, joined to their marks."""
+"""The essays of any mix of inputs, joined to their marks and picked by their cells."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from aes.errors import AesError, unknown_choice
+from aes.errors import AesError, some_of, unknown_choice
 from aes.essay import Essay
-from aes.languages import detect_language, get_language
-from aes.output.replacement import StrPath
+from aes.languages import detect_language
 from aes.reading.columns import Cells, column_key, missing_column
 from aes.reading.limits import check_length
 from aes.reading.prompts import Prompts
 from aes.reading.selection import Condition, language_code
 from aes.reading.sheets import Sheet
-from aes.reading.sources import Entry, Source, row_entries, tell_apart
-from aes.reading.tables import record_row, with_roles
+from aes.reading.sources import Entry
 
 _log = logging.getLogger("aes")
-_MOST_LISTED = 20
 _OWN_FIELDS = ("prompt", "title", "language")
-
-
-def read_essays(
-    inputs: Any,
-    *,
-    scores: StrPath | Sequence[StrPath] | None = None,
-    where: str | Sequence[str] | Mapping[str, str] | None = None,
-    language: str | None = None,
-    prompt: StrPath | None = None,
-    encoding: str | None = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    prompt_column: str | None = None,
-    title_column: str | None = None,
-    language_column: str | None = None,
-) -> "Essays":
-    """The essays in a file, folder, ZIP or DataFrame, or in a list of those and of `Essay`s.
-
-    The keywords are the command line's options; docs/formats.md describes them. A wrong call or a broken
-    table raises here, before any work is done. An essay that cannot be read comes with a `problem`.
-    """
-    chosen = {
-        "id": id_column,
-        "text": text_column,
-        "prompt": prompt_column,
-        "title": title_column,
-        "language": language_column,
-    }
-    named = {role: name for role, name in chosen.items() if name}
-    if encoding:
-        _check_encoding(encoding)
-    if isinstance(where, Mapping):
-        where = [f"{column}={value}" for column, value in where.items()]
-    conditions = [Condition(written) for written in _several(where)]
-    prompts = Prompts(prompt, encoding)
-    sheets = [Sheet(path, encoding=encoding, **named) for path in _several(scores)]
-    aside = {Path(path).resolve() for path in _several(scores) + _several(prompts.file)}
-    sources = [_source(given, encoding, named, aside) for given in _several(inputs)]
-    tell_apart([source for source in sources if isinstance(source, Source)])
-    return Essays(sources, sheets, conditions, prompts, language and get_language(language).code, named)
 
 
 class Essays:
@@ -162,7 +116,7 @@ class Essays:
                 error = unknown_choice("column", condition.column, columns)
                 raise AesError(f"{error} To add columns, give a sheet with --scores.")
         if not count:
-            found = "".join(f"; {c.column} is one of: {_listed(seen)}" for c, seen in values.items())
+            found = "".join(f"; {c.column} is one of: {some_of(seen)}" for c, seen in values.items())
             asked = " and ".join(condition.written for condition in self._conditions)
             raise AesError(f"No essay has {asked or 'a row in the table'}{found}.")
         _notice("Rows of totals or averages were left out", totals)
@@ -192,47 +146,18 @@ class Essays:
         return replace(essay, text=text, argument=argument)
 
 
-def _several(given: Any) -> list[Any]:
-    single = isinstance(given, str | os.PathLike | Essay) or hasattr(given, "itertuples")
-    return [] if given is None else [given] if single else list(given)
-
-
-def _source(given: Any, encoding: str | None, named: Mapping[str, str], aside: set[Path]) -> Iterable[Entry]:
-    if isinstance(given, Essay):
-        return [Entry.of(given)]
-    if hasattr(given, "itertuples"):
-        records = given.astype(object).where(given.notna(), None).to_dict("records")
-        rows = (record_row(f"row {number}", record) for number, record in enumerate(records, 1))
-        return list(row_entries(with_roles(rows, named), "DataFrame", named))
-    return Source(Path(given), encoding, named, aside)
-
-
 def _join(sheet: Sheet, ids: Sequence[str]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
     """A blank row, so that an essay missing from the sheet keeps no older mark, and the rows by essay."""
     rows, spare = sheet.match(ids)
     if not rows:
         raise AesError(
-            f"{sheet.source}: None of its ids ({_listed(spare[:3])}) is an essay's ({_listed(ids[:3])}). "
+            f"{sheet.source}: None of its ids ({some_of(spare[:3])}) is an essay's ({some_of(ids[:3])}). "
             "Write each essay's id or file name, or name the right column with --id-column."
         )
     _notice(f"Rows of {sheet.source} without an essay", spare)
     return dict.fromkeys(sheet.columns, ""), rows
 
 
-def _check_encoding(encoding: str) -> None:
-    try:
-        "a".encode(encoding)
-    except LookupError as error:
-        raise unknown_choice(
-            "encoding", encoding, ["utf-8", "utf-16", "cp1252", "gbk", "big5", "…"]
-        ) from error
-
-
-def _listed(names: Collection[str]) -> str:
-    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(list(names)[:_MOST_LISTED]) + more
-
-
 def _notice(what: str, names: Collection[str]) -> None:
     if names:
-        _log.warning("%s (%d): %s", what, len(names), _listed(names))
+        _log.warning("%s (%d): %s", what, len(names), some_of(names))

@@ -1,7 +1,7 @@
 """Pick essays by the cells of their rows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from aes.errors import AesError
 from aes.languages import LANGUAGES
@@ -16,7 +16,7 @@ class Condition:
         if parts is None:
             raise AesError(f"The condition {written!r} is not of the form COLUMN=VALUE or COLUMN!=VALUE.")
         self.written, self.column, self._wanted = written, column_key(parts[1]), parts[2] != "!="
-        values = parts[3].split(",")
+        self._whole, values = parts[3], parts[3].split(",")
         # A column called `language` may instead hold the marks for a trait.
         self.is_on_language = self.column == "language" and all(map(language_code, values))
         self._read = language_code if self.is_on_language else _value
@@ -24,6 +24,12 @@ class Condition:
 
     def holds(self, cells: Mapping[str, str]) -> bool:
         return (self._read(cells.get(self.column, "")) in self._values) == self._wanted
+
+    def absent_from(self, cells: Iterable[str]) -> list[str]:
+        """The values that no cell has. The wording of a prompt may have commas of its own."""
+        known = set(map(self._read, cells))
+        values = [] if self._read(self._whole) in known else self._whole.split(",")
+        return [value for value in values if self._read(value) not in known]
 
 
 def language_code(cell: str) -> str | None:

@@ -1,27 +1,21 @@
 """A sheet with a row for each essay, such as marks, matched to the essays by id or file name."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from aes.errors import AesError
 from aes.output.replacement import StrPath, protect
-from aes.reading.columns import candidates, column_key, fold, missing_column
-from aes.reading.documents import DOCUMENT_READERS
+from aes.reading.columns import candidates, column_key, missing_column
 from aes.reading.files import File
 from aes.reading.grid import Row
+from aes.reading.ids import IdIndex
 from aes.reading.tables import naming, table_rows
-
-_EXTENSION = re.compile(f"(?:{'|'.join(map(re.escape, [*DOCUMENT_READERS, '.doc', '.ann']))})$")
 
 _PARTS_OF_A_NAME = (
     ("first_name", "firstname", "forename", "given_name"),
     ("last_name", "lastname", "surname", "family_name"),
 )
-_AROUND_A_NAME = re.compile(r" [-–—] |[\d()\[\]【】《》/]+|(?<=[一-鿿])[-_ +]")
-"""Parts `01张三`, `张三_作文` and `Ann Lee - Essay (final)`, but not `Ann Lee-Smith`."""
 
 
 class Sheet:
@@ -45,7 +39,7 @@ class Sheet:
     def match(self, ids: Collection[str]) -> tuple[dict[str, dict[str, str]], list[str]]:
         """The cells for each essay that has a row, and the ids in the rows that match no essay."""
         with naming(self.source):
-            column, essays = self._best_ids(_Index(ids))
+            column, essays = self._best_ids(IdIndex(ids))
             matched: dict[str, Row] = {}
             spare = []
             for row, found in zip(self.rows, essays, strict=True):
@@ -60,7 +54,7 @@ class Sheet:
                     raise AesError(f"{other.place} and {row.place} are both for {found[0]}. Remove one.")
             return {essay: row.cells for essay, row in matched.items()}, spare
 
-    def _best_ids(self, index: "_Index") -> tuple[str, list[tuple[str, ...]]]:
+    def _best_ids(self, index: IdIndex) -> tuple[str, list[tuple[str, ...]]]:
         """The column that finds the most essays (a list may have numbers and names), and what it finds."""
         columns = candidates("id", self.columns) + candidates("text", self.columns)
         if self._id_column and column_key(self._id_column) in self.columns:
@@ -81,60 +75,3 @@ def _with_full_name(row: Row) -> Row:
     if len(parts) != len(_PARTS_OF_A_NAME) or "full_name" in row.cells:
         return row
     return replace(row, cells=row.cells | {"full_name": " ".join(parts).strip()})
-
-
-def _name(written: str) -> str:
-    return " ".join(fold(written).replace("\\", "/").removeprefix("./").split())
-
-
-def _stem(written: str) -> str:
-    return _EXTENSION.sub("", _name(written))
-
-
-def _number(written: str) -> str:
-    """A spreadsheet turns 007 into 7 or 7.0."""
-    return re.sub(r"(?:^|(?<=/))0*(\d+)(?:\.0+)?$", r"\1", _stem(written))
-
-
-def _person(name: str) -> str:
-    """A person's name, however it is punctuated.
-
-    >>> _person("o’neil, ben"), _person("ben_o'neil ")
-    ('ben oneil', 'ben oneil')
-    """
-    surname, _, given = re.sub("['’]", "", name).partition(",")
-    return " ".join(re.findall(r"[^\s._-]+", f"{given} {surname}"))
-
-
-class _Index:
-    """Finds the essays that a cell may mean, by the strictest reading that finds any."""
-
-    _READINGS: tuple[Callable[[str], str], ...] = (str, _name, _stem, _number)
-
-    def __init__(self, ids: Collection[str]) -> None:
-        self._whole: list[dict[str, tuple[str, ...]]] = [defaultdict(tuple) for _ in self._READINGS]
-        self._tails: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        self._people: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for essay in ids:
-            for person in set(map(_person, _AROUND_A_NAME.split(_stem(essay)))) - {""}:
-                self._people[person] = (*self._people[person][:1], essay)
-            for reading, index in zip(self._READINGS, self._whole, strict=True):
-                index[reading(essay)] = (*index[reading(essay)][:1], essay)
-            for tail in _tails(_number(essay)):
-                self._tails[tail] = (*self._tails[tail][:1], essay)
-
-    def find(self, written: str | None) -> tuple[str, ...]:
-        if not written:
-            return ()
-        for reading, index in zip(self._READINGS, self._whole, strict=True):
-            if found := index.get(reading(written)):
-                return found
-        # The sheet leaves out an essay's subfolder, or names the folders above all the essays.
-        name = _number(written)
-        options = [self._tails.get(name), *map(self._whole[-1].get, _tails(name))]
-        return next(filter(None, options), self._people.get(_person(name), ()))
-
-
-def _tails(path: str) -> list[str]:
-    """`a/b/c` gives `b/c` and `c`."""
-    return [path[slash.end() :] for slash in re.finditer("/", path)]

@@ -13,7 +13,8 @@ from aes.errors import AesError, unknown_choice
 from aes.essay import Essay
 from aes.features.catalogue import check_groups
 from aes.grading.forest import Floats
-from aes.grading.marked import log_left_out, marked_table, read_marks
+from aes.grading.mark_columns import has_cells, read_marks
+from aes.grading.marked import log_left_out, marked_table
 from aes.grading.model import Model
 from aes.grading.scale import Scale
 from aes.pipeline import MinerChoice, RunOptions
@@ -70,7 +71,7 @@ def extract_rules(
     listed = list(essays)
     traits = _trait_marks(listed, rubric) if rubric else {}
     also = ["length", *rubric.groups] if rubric else []
-    if model is None and not _has_marks(listed, column):
+    if model is None and not has_cells(listed, column):
         raise AesError(
             f"These essays have no marks in a column {column!r} to fit a tree to. Give them with --scores or "
             "--score-column, or name a grader with --model or --builtin."
@@ -80,8 +81,7 @@ def extract_rules(
         marked = marked_table(listed, column, scale=scale, miner=miner, groups=computed, **options)
         study = Study.of_marks(*marked, groups, seed)
     else:
-        model = model if isinstance(model, Model) else Model.load(model)
-        study = _study_of_model(listed, model, column, also, seed, options)
+        study = _study_of_model(listed, Model.open(model), column, also, seed, options)
     traits = {name: marks[study.table.index] for name, marks in traits.items()}
     audited = audit(study, rubric, traits) if rubric else None
     return measure(study, audited, resamples, seed, options.get("progress", False))
@@ -106,23 +106,23 @@ def measure(
 def _study_of_model(
     essays: Sequence[Essay], model: Model, column: str, also: Sequence[str], seed: int, options: RunOptions
 ) -> Study:
-    if column not in ("score", *model.graders) and not _has_marks(essays, column):
+    if column not in ("score", *model.graders) and not has_cells(essays, column):
         raise unknown_choice("column of marks", column, model.graders)
     grader = model.graders.get(column, model.grader)
-    if column not in model.graders and column == "score" and _has_marks(essays, model.column):
+    if column not in model.graders and column == "score" and has_cells(essays, model.column):
         column = model.column
     marks = _model_marks(essays, column, grader.scale)
     table = feature_table(
         list(map(model.adapt, essays)), miner=model.miner, groups=[*grader.groups, *also], **options
     )
-    table, failed = table[table["status"] == "ok"], table[table["status"] != "ok"]
-    log_left_out({str(reason): list(ids) for reason, ids in failed.groupby("reason")["id"]})
+    log_left_out(table[table["status"] != "ok"])
+    table = table[table["status"] == "ok"]
     return Study.of_grader(grader, table, marks[table.index], seed)
 
 
 def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
     """A model can be studied without marks, or with marks on another scale than its own."""
-    if _has_marks(essays, column):
+    if has_cells(essays, column):
         try:
             return read_marks(essays, column, scale)[0]
         except AesError as error:
@@ -132,13 +132,9 @@ def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
 
 def _trait_marks(essays: Sequence[Essay], rubric: Rubric) -> dict[str, Floats]:
     named = dict.fromkeys(criterion.trait for criterion in rubric.criteria if criterion.trait)
-    if missing := [name for name in named if not _has_marks(essays, name)]:
+    if missing := [name for name in named if not has_cells(essays, name)]:
         _log.warning("These essays have no marks for the rubric's traits %s.", ", ".join(missing))
     return {name: read_marks(essays, name)[0] for name in named if name not in missing}
-
-
-def _has_marks(essays: Sequence[Essay], column: str) -> bool:
-    return any(essay.columns.get(column) for essay in essays)
 
 
 def _agreement(study: Study) -> pd.DataFrame:
