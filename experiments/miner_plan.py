@@ -7,6 +7,8 @@ from typing import Any
 from miner_data import Entry
 from miner_runs import Run, fold, for_validation
 
+from aes.mining.training.settings import PRESETS
+
 ALL = 10_000
 TEACHERS = 3
 CROSS_FITS = 4
@@ -35,7 +37,7 @@ ZH_ENGLISH = replace(
     changed(ZH_ADDED, **RATES, auxiliary_epochs=2, auxiliary_share=1.0),
     auxiliary=("en", "en-added", "zh-written"),
 )
-AAEC = Run("aaec", {"layers": 6, "epochs": 24, "window": 256, "shuffled_share": 0, "unparagraphed_share": 0})
+AAEC = Run("aaec", PRESETS["clauses"])
 
 LEVERS = {
     "en-frozen": EN_FROZEN,
@@ -86,10 +88,8 @@ CROSS_FITTING = {
 }
 SHIPPED = {"en": "en-final", "zh": "zh-longer-all"}
 CLAUSES = {
+    "aaec-validation-defaults": Run("aaec"),
     "aaec-validation": AAEC,
-    "aaec-validation-faster": changed(
-        AAEC, learning_rate=2e-3, head_learning_rate=2e-3, dropout=0.35, token_dropout=0.03
-    ),
     "aaec-test": replace(AAEC, judged=lambda entry: entry.split == "test"),
 }
 RUNS = {

@@ -119,13 +119,17 @@ def _source(name: str, corpora: Corpora, folder: Path) -> list[Entry]:
 
 
 def support_macro(readings: list[tuple[Labelled, Reading]]) -> float:
-    """Nguyen and Litman's task: does one true component support another of its paragraph, or not?"""
+    """Nguyen and Litman's task: does one true component support another of its paragraph, or not?
+
+    The miner is given the spans alone: their true types would give much of the answer away.
+    """
     essays = []
     for essay, reading in readings:
         truth, inputs = essay.argument, reading.inputs
         places = [inputs.paragraphs[units_of((c.start, c.end), inputs.spans)[0]] for c in truth.components]
         pairs = [(a, b) for a, b in permutations(range(len(places)), 2) if places[a] == places[b]]
-        sides = truth, replace(truth, relations=reading.link(truth.components))
+        typed = reading.classify([(c.start, c.end) for c in truth.components])
+        sides = truth, replace(truth, relations=reading.link(typed))
         known, found = (
             {(a, b, name == "supports") for a, b, name in pair_items(side, pairs)} for side in sides
         )

@@ -9,18 +9,19 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
+from tqdm import tqdm
 from transformers import AutoTokenizer
 
 from aes import Essay
 from aes.evaluation.bootstrap import estimate
 from aes.evaluation.metrics import qwk
-from aes.mining.network import load_base
+from aes.mining.encoder import load_base
 from aes.mining.torch_backend import choose_device
 from aes.mining.training.choices import DEFAULT_ARCHITECTURES
 from aes.pages import markdown
 
 REPORT = Path(__file__).parents[1] / "reports" / "text_scorer.md"
-LAYERS, RANK, RATE, BATCH, EPOCHS, WINDOW = 6, 16, 5e-4, 16, 6, 256
+LAYERS, RANK, RATE, BATCH, EPOCHS, WINDOW = 6, 16, 5e-4, 8, 5, 256
 
 
 class TextScorer(nn.Module):
@@ -30,7 +31,7 @@ class TextScorer(nn.Module):
         super().__init__()
         architecture = replace(DEFAULT_ARCHITECTURES[language], layers=LAYERS, rank=RANK)
         self.tokenizer = AutoTokenizer.from_pretrained(architecture.base)
-        self.base = load_base(architecture, lora_dropout=0.1)
+        self.base = load_base(architecture)
         self.head = nn.Linear(self.base.config.hidden_size + 1, 1)
 
     def forward(self, essays: Sequence[Essay]) -> Tensor:
@@ -64,14 +65,13 @@ def measure(train: list[Essay], test: list[Essay]) -> dict[str, float]:
     batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(fitted)).split(BATCH)]
     optimiser = torch.optim.AdamW([weight for weight in scorer.parameters() if weight.requires_grad], RATE)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2 * RATE, len(batches), pct_start=0.1)
-    scorer.train()
-    for batch in batches:
+    scorer.eval()  # dropout would make a step on a processor up to three times as slow
+    for batch in tqdm(batches, "Training", unit="batch"):
         optimiser.zero_grad()
         nn.functional.mse_loss(scorer([fitted[number] for number in batch]), targets[batch]).backward()
         optimiser.step()
         schedule.step()
 
-    scorer.eval()
     with torch.inference_mode():
         spread, raw = (
             torch.cat([scorer(essays[n : n + BATCH]) for n in range(0, len(essays), BATCH)]).cpu().numpy()
@@ -111,8 +111,8 @@ def report(found: dict[str, dict[str, float]]) -> None:
     REPORT.write_text(
         "# A LoRA scorer that reads only the text\n\n"
         f"Made by `python experiments/text_scorer.py --corpora DIR`: the lowest {LAYERS} layers of each\n"
-        f"miner's base, LoRA of rank {RANK}, {EPOCHS} epochs, one seed, untuned. The essays are those of\n"
-        "`train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled.\n\n"
+        f"miner's base, LoRA of rank {RANK}, {EPOCHS} epochs, no dropout, one seed, untuned. The essays\n"
+        "are those of `train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled.\n\n"
         + markdown(pd.DataFrame({"language": name, **figures} for name, figures in found.items())),
         "utf-8",
     )

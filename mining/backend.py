@@ -21,6 +21,9 @@ class Backend(Protocol):
     def static(self, tokens: Integers) -> Floats:
         """The base's static word vectors."""
 
+    def span_types(self) -> Floats:
+        """The weights with which a miner that finds clauses types them."""
+
     def tag(self, inputs: Inputs) -> Tags: ...
 
     def link(self, tags: Tags, pairs: Pairs) -> Floats: ...

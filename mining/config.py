@@ -1,13 +1,14 @@
 """A miner's folder: what it holds and how it is described."""
 
-import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from aes.errors import AesError
-from aes.mining.labels import LabelSet
+from aes.mining.labels import UNLABELLED, LabelSet
+from aes.output.replacement import checksum
 
 FORMAT_VERSION = 1
 DESCRIPTION = "miner.json"
@@ -47,6 +48,9 @@ class Decoding:
     offsets: dict[str, float] = field(default_factory=dict)
     """Added to a label's log-probability, so that rare labels are given about as often as they occur."""
 
+    def offsets_of(self, labels: Sequence[str]) -> list[float]:
+        return [self.offsets.get(name, 0.0) for name in labels]
+
 
 @dataclass(frozen=True)
 class MinerConfig:
@@ -60,6 +64,11 @@ class MinerConfig:
     training: dict[str, Any] = field(default_factory=dict)
     """For the record: settings, size of the data, measured figures."""
     checksums: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def finds_clauses(self) -> bool:
+        """Whether its components are runs of tokens with uncovered text between them."""
+        return self.architecture.units == "token" and self.labels.filler == UNLABELLED
 
     def save(self, folder: Path) -> None:
         """Describe the folder, once its other files are written."""
@@ -84,11 +93,6 @@ class MinerConfig:
             if not (folder / name).is_file() or checksum(folder / name) != expected:
                 raise _damaged(folder / name)
         return config
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _damaged(path: Path) -> AesError:

@@ -18,6 +18,7 @@ Floats = NDArray[np.float32]
 
 LAYOUT_SIZE = 25 + SENTENCE_ECHOES
 _MOST_POOLED = 96
+_CLOSING_MARKS = set(",.;:!?)")
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class Cutter:
         # A student who types "[SEP]" has typed five characters.
         self.tokenizer.encode_special_tokens = True
 
-    def tokens(self, text: str) -> Integers:
-        ids = self.tokenizer.encode(f" {text}", add_special_tokens=False).ids
+    def tokens(self, text: str, after_space: bool = True) -> Integers:
+        ids = self.tokenizer.encode(" " * after_space + text, add_special_tokens=False).ids
         return self.rows[ids] if ids else np.array([self.config.closing_token])
 
     def cut(self, document: Document, text: str) -> list[CutSentence]:
@@ -80,7 +81,8 @@ class Cutter:
         return cuts
 
     def _cut(self, sentence: Sentence, spans: list[tuple[int, int]], texts: list[str]) -> CutSentence:
-        pieces = [self.tokens(text) for text in texts]
+        # To a byte-level tokenizer, a comma after a space is another and much rarer token.
+        pieces = [self.tokens(text, after_space=text not in _CLOSING_MARKS) for text in texts]
         edges = np.cumsum([0, *map(len, pieces)])
         return CutSentence(
             tokens=np.concatenate([*pieces, [self.config.closing_token]]),

@@ -84,7 +84,7 @@ def previous_peers(kinds: Integers, parents: dict[int, int], labels: LabelSet) -
 
 def decode_links(scores: Floats, pairs: Pairs, config: MinerConfig) -> tuple[Relation, ...]:
     labels = config.labels
-    offsets = [config.decoding.offsets.get(name, 0.0) for name in labels.predicted_relations]
+    offsets = config.decoding.offsets_of(labels.predicted_relations)
     scores = scores + np.array([0.0, *offsets, 0.0], dtype=np.float32)
     vertical, ways, horizontal = score_columns(labels)
     chances = np.exp(log_softmax(np.where(pairs.possible, scores[..., 0], -np.inf)))

@@ -38,6 +38,7 @@ class OnnxBackend:
                 result += change.T if manifest["transposed"] else change
             return result
 
+        self._span_types = learned.get("span_types", np.empty(0)).astype(np.float32)
         self.sessions = {}
         for graph, names in manifest["graphs"].items():
             options = onnxruntime.SessionOptions()
@@ -54,6 +55,9 @@ class OnnxBackend:
 
     def static(self, tokens: Integers) -> Floats:
         return self.embeddings[np.searchsorted(self.rows, tokens)].astype(np.float32, copy=False)
+
+    def span_types(self) -> Floats:
+        return self._span_types
 
     def tag(self, inputs: Inputs) -> Tags:
         features, meanings = [], []

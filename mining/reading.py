@@ -10,7 +10,8 @@ from aes.mining.backend import Backend, Tags
 from aes.mining.config import MinerConfig
 from aes.mining.inputs import Floats, Inputs, Integers
 from aes.mining.links import Pairs, decode_links, find_pairs
-from aes.mining.segments import Lattice, Run
+from aes.mining.segments import Lattice, Run, log_softmax
+from aes.mining.span_types import span_features
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,13 @@ class Reading:
         return Argument(self.sentences, tuple(components), self._relations(runs))
 
     def runs(self) -> list[Run]:
-        return self._lattice().best_runs(len(self.inputs.spans) / len(self.sentences))
+        return self._retyped(self._lattice().best_runs(len(self.inputs.spans) / len(self.sentences)))
 
     def classify(self, spans: Sequence[Span]) -> tuple[Component, ...]:
-        """Type given spans."""
+        """Type given spans, which are in the order of the text."""
         lattice = self._lattice()
-        return tuple(
-            self._component(*span, lattice.typed(*units_of(span, self.inputs.spans))) for span in spans
-        )
+        runs = self._retyped([lattice.typed(*units_of(span, self.inputs.spans)) for span in spans])
+        return tuple(self._component(*span, run) for span, run in zip(spans, runs, strict=True))
 
     def link(self, components: Sequence[Component]) -> tuple[Relation, ...]:
         """Relate given components."""
@@ -47,6 +47,17 @@ class Reading:
     def score_pairs(self, runs: Sequence[Run]) -> tuple[Floats, Pairs]:
         pairs = find_pairs(runs, self.inputs.paragraphs, self.config)
         return self.backend.link(self.tags, pairs), pairs
+
+    def _retyped(self, runs: list[Run]) -> list[Run]:
+        if not (runs and self.config.finds_clauses):
+            return runs
+        weights = self.backend.span_types()
+        scores = span_features(runs, self.inputs, self.tags) @ weights[:-1] + weights[-1]
+        chances = np.exp(log_softmax(scores + self.config.decoding.offsets_of(self.config.labels.components)))
+        return [
+            Run(run.start, run.end, int(own.argmax()), float(own.max()))
+            for run, own in zip(runs, chances, strict=True)
+        ]
 
     def _relations(self, runs: Sequence[Run]) -> tuple[Relation, ...]:
         if len(runs) < 2 or not self.config.labels.vertical:

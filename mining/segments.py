@@ -42,11 +42,13 @@ class Lattice:
     ) -> None:
         self.labels, self.decoding = labels, decoding
         count, types = kinds.shape
-        offsets = np.array([decoding.offsets.get(name, 0.0) for name in labels.components])
+        offsets = np.array(decoding.offsets_of(labels.components))
         step = log_softmax(steps)
         start = step[:, :, :types] + offsets
         self.opens_paragraph = np.diff(paragraphs, prepend=-1) != 0
-        carry = np.where(self.opens_paragraph[:, None], -1e4, step[:, :, types] + offsets)
+        # A component ends with its paragraph, but the text between two may run on into the next.
+        must_end = self.opens_paragraph[:, None] & (np.array(labels.components) != UNLABELLED)
+        carry = np.where(must_end, -1e4, step[:, :, types] + offsets)
 
         # Log-weights of all that precedes a run starting here, and of all that follows one ending here.
         self.before, self.after = np.empty((count, types)), np.zeros((count, types))

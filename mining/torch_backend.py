@@ -49,7 +49,10 @@ class TorchBackend:
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self.device, non_blocking=True)
 
-    def tag_batch(self, batch: Sequence[Inputs], token_dropout: float = 0.0) -> tuple[Tensor, ...]:
+    def tag_batch(
+        self, batch: Sequence[Inputs], token_dropout: float = 0.0, states: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        """`states` are the base's for the batch's windows, if they are known already."""
         windows = [window for inputs in batch for window in inputs.windows]
         padded = stack(windows, fill=-1)
         static = self.network.encoder.base.get_input_embeddings()(self.tensor(padded.clip(0)))
@@ -59,7 +62,8 @@ class TorchBackend:
         reduced = static.dtype != torch.float32
         mixed = reduced or (self.network.training and self.device.type == "cuda")
         with torch.autocast(self.device.type, static.dtype if reduced else torch.bfloat16, enabled=mixed):
-            features, states = self.network.encoder(static, self.tensor((padded >= 0).astype(np.int64)))
+            mask = self.tensor((padded >= 0).astype(np.int64))
+            features, states = self.network.encoder(static, mask, states)
 
         content = self.tensor(np.flatnonzero((padded >= 0) & (np.arange(padded.shape[1]) > 0)))
         meanings = torch.cat([static.float(), states.detach()], dim=-1)
@@ -95,6 +99,9 @@ class TorchBackend:
     @torch.inference_mode()
     def static(self, tokens: Integers) -> Floats:
         return self.network.encoder.base.get_input_embeddings()(self.tensor(tokens)).float().cpu().numpy()
+
+    def span_types(self) -> Floats:
+        return self.network.span_types.detach().cpu().numpy()
 
     @torch.inference_mode()
     def tag(self, inputs: Inputs) -> Tags:

@@ -67,6 +67,13 @@ def test_labels_that_may_point_at_their_own_type_never_form_a_cycle():
         assert nx.is_directed_acyclic_graph(nx.DiGraph([(link.source, link.target) for link in relations]))
 
 
+def test_uncovered_text_runs_on_into_the_next_paragraph():
+    steps = np.zeros((6, 2, 3))
+    steps[:, 1] = -10, -20, 0  # after uncovered text, the tagger is sure that there is more of it
+    labels, kinds = LabelSet(["Claim", ""], ""), np.tile([-20.0, 0.0], (6, 1))
+    assert Lattice(kinds, steps, np.array([0, 0, 0, 1, 1, 1]), labels, Decoding()).best_runs() == []
+
+
 def test_the_search_agrees_with_trying_every_cutting():
     labels, count = LabelSet(["thesis", "a", "b"], "b", thesis="thesis"), 5
     decoding = Decoding()

@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -12,10 +13,13 @@ import aes
 from aes import AesError, Argument, Essay, Miner
 from aes.argument import Component, Relation
 from aes.cli import main
+from aes.document import prepare
 from aes.mining.labelled import labelled
+from aes.mining.network import Context
 from aes.mining.training import loop, trainer
 from aes.mining.training.calibration import calibrate
 from aes.mining.training.examples import link_targets, make_example
+from aes.mining.training.frozen import FrozenStates
 from aes.mining.training.objective import Objective
 
 SMALL = {"width": 32, "rank": 2, "batch_size": 2, "device": "cpu"}
@@ -133,6 +137,38 @@ def test_clause_level_labels_come_from_the_data(base, tmp_path):
     assert [(link.source, link.target, link.types) for link in found.relations] == [(1, 0, ("supports",))]
 
 
+@pytest.mark.parametrize("types", [("Claim",), ("Claim", "Premise"), ("Claim", "Premise", "Rebuttal")])
+def test_clauses_are_typed_without_the_tagger_however_many_types_there_are(types, base, tmp_path):
+    clauses = ["walking is cheap", "it cost her nothing", "some people say that it is slow"]
+    text = f"Well, {clauses[0]}, because {clauses[1]}. But {clauses[2]}."
+    components = tuple(
+        Component(text.index(words), text.index(words) + len(words), kind)
+        for words, kind in zip(clauses, cycle(types))
+    )
+    essays = [Essay("1", text, argument=Argument((), components))] * 4
+    untaught = {"epochs": 1, "learning_rate": 0, "head_learning_rate": 0}
+    miner = aes.train_miner(essays, tmp_path / "miner", base=base, **SMALL | untaught)
+    assert "graphs.json" in miner.config.checksums
+    assert f1(essays, miner)["type_on_true_spans"] == 100
+
+
+def test_a_frozen_base_reads_each_window_once_and_gives_what_it_would_have(base, tmp_path, monkeypatch):
+    read, windows = FrozenStates._read, []
+    monkeypatch.setattr(FrozenStates, "_read", lambda *given: windows.append(given[1]) or read(*given))
+    options = SMALL | OVERFIT | {"rank": 0, "shuffled_share": 0, "window": 24}
+    miner = aes.train_miner(ESSAYS, tmp_path / "miner", base=base, epochs=120, **options)
+    assert len(ESSAYS) < len(windows) == len(set(windows))
+    figures = f1(ESSAYS, miner)
+    assert figures["component"] == figures["relation"] == 100
+
+
+def test_a_padded_batch_is_read_as_its_essays_are_alone():
+    context, states = Context(8, dropout=0), torch.randn(2, 5, 8)
+    together = context(states, torch.tensor([3, 5]))
+    torch.testing.assert_close(together[:1, :3], context(states[:1, :3], None))
+    torch.testing.assert_close(together[1:], context(states[1:], None))
+
+
 def test_ceamc_trains_from_a_shipped_miner_and_gives_components_only(tmp_path, capsys):
     sentences = {
         "我们应当坚持读书。": "中心论点",
@@ -184,6 +220,9 @@ def test_a_real_decoder_with_the_published_settings(examples, tmp_path):
         3,
     ]
     assert f1(aes.read_essays(examples / "brat"), miner)["identification"] > 0
+    text = "Well, it is what we have."
+    (sentence,) = miner.cutter.cut(prepare(text, "en"), text)
+    assert list(sentence.tokens[:-1]) == list(miner.cutter.tokens(text))
 
 
 def test_each_component_is_shown_its_parent_and_so_many_wrong_ones(learned):

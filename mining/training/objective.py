@@ -11,6 +11,7 @@ from aes.mining.inputs import Cutter, Integers
 from aes.mining.links import score_columns
 from aes.mining.torch_backend import TorchBackend, stack
 from aes.mining.training.examples import IGNORED, Example, Lesson, link_targets
+from aes.mining.training.frozen import FrozenStates
 from aes.mining.training.settings import Settings
 
 
@@ -28,6 +29,8 @@ class Objective(nn.Module):
         super().__init__()
         self.backend, self.cutter, self.settings = backend, cutter, settings
         self.labels = cutter.config.labels
+        is_constant = not (cutter.config.architecture.rank or settings.token_dropout)
+        self.frozen = FrozenStates(backend, cutter.config.architecture.window) if is_constant else None
         self.auxiliary = nn.Linear(cutter.config.architecture.width, 2 * auxiliary_types).to(backend.device)
         counts = 10 + np.bincount(
             np.concatenate([example.kinds for example in examples]), minlength=len(self.labels.components)
@@ -40,7 +43,7 @@ class Objective(nn.Module):
     def forward(self, lessons: Sequence[Lesson], random: np.random.Generator) -> Tensor:
         batch = [lesson.inputs for lesson in lessons]
         kinds, steps, flow, thesis, states, topics = self.backend.tag_batch(
-            batch, self.settings.token_dropout
+            batch, self.settings.token_dropout, self.frozen.of(batch) if self.frozen else None
         )
         columns = zip(*map(self._unit_targets, lessons), strict=True)
         kind, previous, step, foreign, is_thesis = (self._padded(column) for column in columns)

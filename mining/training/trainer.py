@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.numpy import load_file, save
+from tqdm import tqdm
 from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
@@ -27,6 +28,7 @@ from aes.mining.training.export import export_graphs
 from aes.mining.training.loop import optimise
 from aes.mining.training.objective import Objective
 from aes.mining.training.settings import Settings
+from aes.mining.training.span_types import fit_span_types
 from aes.mining.training.vocabulary import rarity, trim
 
 _LABEL_WEIGHTS = ("tagger.heads.", "linker.kind.", "linker.output.4.")
@@ -91,10 +93,15 @@ def fit(
         signature.update(ascii((essay.text, essay.argument)).encode())
     objective = Objective(backend, cutter, settings, main, len(types))
     optimise(objective, main, auxiliary, checkpoint, signature.hexdigest())
+    trained = Trained(cutter, backend)
+    if config.finds_clauses:
+        essays = zip(main, tqdm(corpus.main, "Fitting types", unit="essay", disable=None), strict=True)
+        readings = ((example.runs, trained.read(essay)) for example, essay in essays if example.runs)
+        weights = fit_span_types(readings, len(config.labels.components))
+        backend.network.span_types.data.copy_(torch.from_numpy(weights))
     for weight in backend.network.learned().values():  # as they will be stored
         weight.data.copy_(weight.data.half())
 
-    trained = Trained(cutter, backend)
     record = {
         "essays": len(main),
         "auxiliary_essays": len(auxiliary),
@@ -145,5 +152,5 @@ def _pinned(architecture: Architecture) -> Architecture:
 def _take_weights(network: Network, start: Miner, same_labels: bool) -> None:
     weights = load_file(start.folder / WEIGHTS)
     for name, weight in network.learned().items():
-        if same_labels or not name.startswith(_LABEL_WEIGHTS):
+        if name != "span_types" and (same_labels or not name.startswith(_LABEL_WEIGHTS)):
             weight.data.copy_(torch.from_numpy(weights[name]))
