@@ -37,6 +37,8 @@ class Document:
     """The body."""
     heading: tuple[Sentence, ...] = ()
     """Title and name lines above the body. They are no part of the argument and earn no marks."""
+    has_unsure_breaks: bool = False
+    """Whether hard wrapping may hide where a paragraph ends."""
 
 
 def prepare(text: str, language: str) -> Document:
@@ -47,7 +49,8 @@ def prepare(text: str, language: str) -> Document:
     """
     rules = get_language(language)
     standard = standardise(text, rules)
-    paragraphs = [span for span in find_paragraphs(standard, rules) if _LETTER.search(standard, *span)]
+    spans, has_unsure_breaks = find_paragraphs(standard, rules)
+    paragraphs = [span for span in spans if _LETTER.search(standard, *span)]
     top = 0
     while top < min(len(paragraphs) - 1, _MOST_HEADING_LINES) and _is_heading(
         tidy(standard[slice(*paragraphs[top])], rules), rules
@@ -63,7 +66,7 @@ def prepare(text: str, language: str) -> Document:
         for span in _sentences(standard, paragraph, rules)
     )
     heading = (sentence(span, number - top) for number, span in enumerate(paragraphs[:top]))
-    return Document(language, tuple(body), tuple(heading))
+    return Document(language, tuple(body), tuple(heading), has_unsure_breaks)
 
 
 def standardise(text: str, rules: Language) -> str:

@@ -18,22 +18,22 @@ _FULL_LINE = 0.8
 """Of the width. Lines set in a proportional font vary this much in their number of characters."""
 
 
-def find_paragraphs(text: str, language: Language) -> list[Span]:
-    """The paragraphs of a standardised text, without the white space around them."""
+def find_paragraphs(text: str, language: Language) -> tuple[list[Span], bool]:
+    """A standardised text's paragraphs, without white space around them; and whether they are a guess."""
     lines = [match.span() for match in _LINE.finditer(text)]
     if not lines:
-        return []
-    breaks = _paragraph_breaks(text, lines)
+        return [], False
+    breaks, is_guess = _paragraph_breaks(text, lines)
     paragraphs = [lines[0]]
     for line, is_break in zip(lines[1:], breaks, strict=True):
         paragraphs.append(line if is_break else (paragraphs.pop()[0], line[1]))
     if _marks_by_gaps(text, lines, len(paragraphs), language):
-        return [piece for span in paragraphs for piece in _split_at_gaps(text, span, language)]
+        return [piece for span in paragraphs for piece in _split_at_gaps(text, span, language)], is_guess
     start, end = longest = max(paragraphs, key=lambda span: span[1] - span[0])
     if end - start > 0.8 * sum(last - first for first, last in paragraphs):
         position = paragraphs.index(longest)
         paragraphs[position : position + 1] = _split_at_gaps(text, longest, language)
-    return paragraphs
+    return paragraphs, is_guess
 
 
 def is_finished(text: str) -> bool:
@@ -51,12 +51,12 @@ def unwrap(lines: list[str]) -> str:
     return re.sub("\n", joint, rejoin_broken_words("\n".join(lines)))
 
 
-def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
-    """For each line but the first, whether it starts a paragraph."""
+def _paragraph_breaks(text: str, lines: list[Span]) -> tuple[list[bool], bool]:
+    """For each line but the first, whether it starts a paragraph; and whether only their lengths show it."""
     contents = [text[start:end] for start, end in lines]
     width = _wrap_width(contents)
     if width is None:
-        return [not _breaks_mid_sentence(line, following) for line, following in pairwise(contents)]
+        return [not _breaks_mid_sentence(line, following) for line, following in pairwise(contents)], False
 
     gaps = [_LINE_END.split(text[end:start]) for (_, end), (start, _) in pairwise(lines)]
     usual_spacing = min(map(len, gaps))
@@ -77,7 +77,7 @@ def _paragraph_breaks(text: str, lines: list[Span]) -> list[bool]:
         (is_marked or reach < (fits if is_finished(line) and not uses_marks else short))
         and not _breaks_mid_sentence(line, following)
         for (line, following), is_marked, reach in zip(pairwise(contents), marked, reaches, strict=True)
-    ]
+    ], not uses_marks
 
 
 def _reach(line: str, following: str) -> int:

@@ -143,3 +143,16 @@ def test_text_without_sentences_is_cut_into_bounded_pieces(language, unit):
     sentences = prepare(text, language).sentences
     assert (sentences[0].start, sentences[-1].end) == (0, len(text))
     assert max(len(rules.token.findall(text[s.start : s.end])) for s in sentences) <= rules.longest_sentence
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_wrapping_that_hides_a_paragraph_is_always_noticed(examples, language):
+    _title, *paragraphs = (examples / f"essays/{language}-02.txt").read_text("utf-8").strip().split("\n\n")
+    clean, hidden = body("\n\n".join(paragraphs), language), 0
+    for width in range(60, 90) if language == "en" else range(25, 45):
+        lines = [textwrap.fill(p, width, break_on_hyphens=False) for p in paragraphs]
+        assert not prepare("\n\n".join(lines), language).has_unsure_breaks
+        if body("\n".join(lines), language) != clean:
+            hidden += 1
+            assert prepare("\n".join(lines), language).has_unsure_breaks, width
+    assert hidden

@@ -1,5 +1,6 @@
 import json
 import random
+import textwrap
 from dataclasses import replace
 
 import numpy as np
@@ -114,3 +115,11 @@ def test_the_built_in_graders_cannot_be_gamed(example_essays, name):
     assert twice.raw_score < honest.raw_score and "repeated" in twice.flags
     assert garbled.score is None
     assert np.mean([scored.raw_score for scored in shuffled]) < honest.raw_score
+
+
+def test_an_essay_whose_paragraphs_had_to_be_guessed_is_flagged(examples):
+    _title, *paragraphs = (examples / "essays/en-02.txt").read_text("utf-8").strip().split("\n\n")
+    forms = ([textwrap.fill(p, width, break_on_hyphens=False) for p in paragraphs] for width in range(60, 90))
+    lines = next(form for form in forms if prepare("\n".join(form), "en").has_unsure_breaks)
+    scores = aes.score([aes.Essay("bare", "\n".join(lines)), aes.Essay("spaced", "\n\n".join(lines))])
+    assert ["wrapped" in flags for flags in scores["flags"]] == [True, False]

@@ -19,6 +19,10 @@ FLAGS = {
         "en": "It is unlike the essays that the grader learned from",
         "zh": "与训练所用的作文差别很大",
     },
+    "wrapped": {
+        "en": "Its lines are cut to one width, which may hide paragraphs. Put a blank line between them",
+        "zh": "文字按固定宽度换行，可能看不出分段。请在段落之间加空行",
+    },
     "near_copy": {
         "en": "It is nearly the same as another essay in the batch",
         "zh": "与本批另一篇作文几乎相同",

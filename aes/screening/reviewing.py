@@ -56,6 +56,7 @@ def review(
     raised["off_topic"] = _off_topic(table, profile)
     raised["too_short"] = words < max(enough, _FEWEST_WORDS)
     raised["unusual"] = _unusual(table, profile)
+    raised["wrapped"] = table["signal_wrapped"].to_numpy() > 0
     return scores, [tuple(flag for flag in raised if raised[flag][row]) for row in range(len(table))]
 
 

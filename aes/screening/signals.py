@@ -16,6 +16,7 @@ SIGNALS = (
     *(f"signal_{reason}" for reason in SET_ASIDE_REASONS),
     "signal_order",
     "signal_relevance",
+    "signal_wrapped",
 )
 _FEWEST_SENTENCES_TO_ORDER = 4
 _FLOW_WEIGHT = 0.6
@@ -34,6 +35,7 @@ def measure(screened: Screened, *, task: str = "", flow: ArrayLike | None = None
         *(screened.words_set_aside[reason] for reason in SET_ASIDE_REASONS),
         _order(essay, flow),
         relevance(essay, Passage.of_task(task, screened.document.language)),
+        screened.document.has_unsure_breaks,
     )
     return dict(zip(SIGNALS, map(float, values), strict=True))
 
