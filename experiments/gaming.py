@@ -204,8 +204,8 @@ def sections(folder: Path, count: int, most: int) -> Iterator[str]:
 
 def main() -> None:
     parser = corpora.parser(__doc__)
-    parser.add_argument("--essays", type=int, default=100, metavar="N", help="for each change (default: 100)")
-    parser.add_argument("--untouched", type=int, default=2500, metavar="N", help="at most (default: 2500)")
+    parser.add_argument("--essays", type=int, default=60, metavar="N", help="for each change (default: 60)")
+    parser.add_argument("--untouched", type=int, default=1000, metavar="N", help="at most (default: 1000)")
     args = parser.parse_args()
     REPORT.write_text(
         "\n".join(

@@ -7,8 +7,6 @@ from typing import Any
 from miner_data import Entry
 from miner_runs import Run, fold, for_validation
 
-from aes.mining.training.settings import PRESETS
-
 ALL = 10_000
 TEACHERS = 3
 CROSS_FITS = 4
@@ -21,6 +19,10 @@ def changed(run: Run, **options: Any) -> Run:
 
 def in_fold(number: int, folds: int, entry: Entry) -> bool:
     return entry.split != "test" and fold(entry, folds) == number
+
+
+def in_test(entry: Entry) -> bool:
+    return entry.split == "test"
 
 
 def of_new_topics(entry: Entry) -> bool:
@@ -37,7 +39,12 @@ ZH_ENGLISH = replace(
     changed(ZH_ADDED, **RATES, auxiliary_epochs=2, auxiliary_share=1.0),
     auxiliary=("en", "en-added", "zh-written"),
 )
-AAEC = Run("aaec", PRESETS["clauses"])
+AAEC = Run("aaec")
+AAEC_ROBERTA = Run(
+    "aaec",
+    {"base": "FacebookAI/roberta-base", "layers": 9, "rank": 0, "window": 510, "token_dropout": 0}
+    | {"shuffled_share": 0, "unparagraphed_share": 0.1, "dropout": 0.35, "batch_size": 4, "epochs": 20},
+)
 
 LEVERS = {
     "en-frozen": EN_FROZEN,
@@ -88,9 +95,10 @@ CROSS_FITTING = {
 }
 SHIPPED = {"en": "en-final", "zh": "zh-longer-all"}
 CLAUSES = {
-    "aaec-validation-defaults": Run("aaec"),
     "aaec-validation": AAEC,
-    "aaec-test": replace(AAEC, judged=lambda entry: entry.split == "test"),
+    "aaec-validation-roberta": AAEC_ROBERTA,
+    "aaec-test": replace(AAEC, judged=in_test, kept=True),
+    "aaec-test-roberta": replace(AAEC_ROBERTA, judged=in_test, kept=True),
 }
 RUNS = {
     **LEVERS,
@@ -166,11 +174,15 @@ TABLES = [
     Table(
         "Clause-level mining",
         "AAEC, labelled by people (Stab and Gurevych 2017). The `validation` runs are judged on 39 of its "
-        "training essays, held out; `aaec-test` and the published figures are on its 80 test essays. "
+        "training essays, held out; the `test` runs and the published figures are on its 80 test essays. "
+        "The `roberta` runs freeze the lowest 9 layers of roberta-base, and the others have the defaults of "
+        "`aes miner train`. Each took about 23 minutes on one core of an AMD EPYC.\n\n"
         "Identification is the macro F1 of each token's tag: begins, inside or outside. Classification is "
         "macro F1 on true spans. Support is the macro F1 of supports against not, over ordered pairs of "
-        "true components in one paragraph; the linker is given their true types, which makes it easier. "
-        "Components and relations are end to end, on exact spans. These weights are not shipped.",
+        "true spans in one paragraph, whose types the miner is not told. Components and relations are end "
+        "to end, on exact spans; a claim's stance is no relation here. On 80 essays the 95% interval is "
+        "about 1 point either way for identification, 3 for types and components, and 5 for relations. "
+        "These weights are not shipped.",
         list(CLAUSES),
         CLAUSE_COLUMNS,
         [

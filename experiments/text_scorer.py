@@ -1,5 +1,6 @@
 """The neural baseline: a LoRA-tuned encoder that scores an essay from its text and finds no argument."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from transformers import AutoTokenizer
 
 from aes import Essay
 from aes.evaluation.bootstrap import estimate
-from aes.evaluation.metrics import qwk
+from aes.evaluation.metrics import pearson, qwk
 from aes.mining.encoder import load_base
 from aes.mining.torch_backend import choose_device
 from aes.mining.training.choices import DEFAULT_ARCHITECTURES
@@ -52,9 +53,13 @@ class TextScorer(nn.Module):
         mean = owner @ (states * mask[..., None]).sum(dim=1).float() / length
         return self.head(torch.cat([mean, 8 * (length / 500).log()], dim=1))[:, 0]
 
+    @torch.inference_mode()
+    def raw_scores(self, essays: Sequence[Essay]) -> np.ndarray:
+        return torch.cat([self(essays[n : n + BATCH]) for n in range(0, len(essays), BATCH)]).cpu().numpy()
+
 
 def measure(train: list[Essay], test: list[Essay]) -> dict[str, float]:
-    """Pooled QWK on `test`. Raw scores are spread as the marks are, by a tenth of `train` held out."""
+    """Pooled QWK on `test`. A tenth of `train` picks the epoch, and spreads raw scores as the marks are."""
     torch.manual_seed(0)
     scorer = TextScorer(str(train[0].language)).to(choose_device("auto"))
     held_out, fitted = train[::10], [essay for number, essay in enumerate(train) if number % 10]
@@ -62,21 +67,24 @@ def measure(train: list[Essay], test: list[Essay]) -> dict[str, float]:
     targets = torch.tensor(
         (marks - marks.mean()) / marks.std(), dtype=torch.float32, device=scorer.head.weight.device
     )
-    batches = [batch for _ in range(EPOCHS) for batch in torch.randperm(len(fitted)).split(BATCH)]
-    optimiser = torch.optim.AdamW([weight for weight in scorer.parameters() if weight.requires_grad], RATE)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2 * RATE, len(batches), pct_start=0.1)
+    learned = {name: weight for name, weight in scorer.named_parameters() if weight.requires_grad}
+    optimiser = torch.optim.AdamW(learned.values(), RATE)
+    steps = EPOCHS * math.ceil(len(fitted) / BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2 * RATE, steps, pct_start=0.1)
     scorer.eval()  # dropout would make a step on a processor up to three times as slow
-    for batch in tqdm(batches, "Training", unit="batch"):
-        optimiser.zero_grad()
-        nn.functional.mse_loss(scorer([fitted[number] for number in batch]), targets[batch]).backward()
-        optimiser.step()
-        schedule.step()
+    epochs = []
+    for epoch in range(1, EPOCHS + 1):
+        for batch in tqdm(torch.randperm(len(fitted)).split(BATCH), f"Epoch {epoch}", unit="batch"):
+            optimiser.zero_grad()
+            nn.functional.mse_loss(scorer([fitted[number] for number in batch]), targets[batch]).backward()
+            optimiser.step()
+            schedule.step()
+        weights = {name: weight.detach().clone() for name, weight in learned.items()}
+        epochs.append((epoch, weights, scorer.raw_scores(held_out)))
 
-    with torch.inference_mode():
-        spread, raw = (
-            torch.cat([scorer(essays[n : n + BATCH]) for n in range(0, len(essays), BATCH)]).cpu().numpy()
-            for essays in (held_out, test)
-        )
+    epoch, weights, spread = max(epochs, key=lambda each: pearson(_marks(held_out), each[2]))
+    scorer.load_state_dict(weights, strict=False)
+    raw = scorer.raw_scores(test)
     grades = np.rint((raw - spread.mean()) / spread.std() * known.std() + known.mean()).clip(
         known.min(), known.max()
     )
@@ -85,6 +93,7 @@ def measure(train: list[Essay], test: list[Essay]) -> dict[str, float]:
     return {
         "trained on": len(train),
         "tested on": len(test),
+        "epoch": epoch,
         "QWK": found.value,
         "QWK_low": low,
         "QWK_high": high,
@@ -111,8 +120,10 @@ def report(found: dict[str, dict[str, float]]) -> None:
     REPORT.write_text(
         "# A LoRA scorer that reads only the text\n\n"
         f"Made by `python experiments/text_scorer.py --corpora DIR`: the lowest {LAYERS} layers of each\n"
-        f"miner's base, LoRA of rank {RANK}, {EPOCHS} epochs, no dropout, one seed, untuned. The essays\n"
-        "are those of `train` → `test` in [argument_sources.md](argument_sources.md). QWK is pooled.\n\n"
+        f"miner's base, with LoRA of rank {RANK} and no dropout, from one seed. A tenth of `train` picks\n"
+        f"the best of {EPOCHS} epochs, and nothing else is tuned. A larger base or more essays may do far\n"
+        "better. QWK is pooled, with its 95% interval. The essays are those of `train` → `test` in\n"
+        "[argument_sources.md](argument_sources.md), which has our graders' figures.\n\n"
         + markdown(pd.DataFrame({"language": name, **figures} for name, figures in found.items())),
         "utf-8",
     )

@@ -1,7 +1,7 @@
 """Carry out the runs of miner_plan.py, ship the chosen miners, and write reports/miner_runs.md.
 
 A run that is finished in `--runs` is skipped, and those outside `--only` keep their recorded figures. Each
-takes minutes on a GPU, and hours on two processor cores.
+takes minutes on a GPU, and from 20 minutes to hours on a processor.
 """
 
 import gzip
@@ -22,12 +22,13 @@ ROOT = Path(__file__).parents[1]
 FIGURES = ROOT / "reports" / "miner_runs.json"
 INTRODUCTION = """# What each choice is worth to the miner
 
-Made by `python experiments/train_miners.py --corpora DIR` on one H100; `experiments/miner_plan.py` defines
-each run, and [docs/miner.md](../docs/miner.md#measures) each measure. Figures are F1 in percent, from one
-seed: differences under 1.5 points are noise. Labels in our scheme are **model-labelled**, so nothing here can
-be compared with figures on CEAMC. A rerun will differ a little: these were decoded with other weights than
-are shipped (up to 0.6 for the English miner), the teachers of `en-distilled` lacked the echo inputs, and the
-`zh-added-written` runs had only 65 of the written and 1,771 of the added English essays.
+Made by `python experiments/train_miners.py --corpora DIR`, on one H100 but for the last table.
+`experiments/miner_plan.py` defines each run, and [docs/miner.md](../docs/miner.md#measures) each measure.
+Figures are F1 in percent, from one seed: differences under 1.5 points are noise. Labels in our scheme are
+**model-labelled**, so nothing here can be compared with figures on CEAMC. A rerun in our scheme will differ a
+little: those were decoded with other weights than are shipped (up to 0.6 for the English miner), the teachers
+of `en-distilled` lacked the echo inputs, and the `zh-added-written` runs had only 65 of the written and 1,771
+of the added English essays.
 """
 
 

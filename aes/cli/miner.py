@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         "--held-out", nargs="+", metavar="INPUT", help="20 or more other essays, to set rare labels' rates on"
     )
     add("--units", choices=("sentence", "token"), help="what is tagged (default: what the labels need)")
-    add("--preset", choices=PRESETS, help="a set of options; other options override them")
+    add("--preset", choices=PRESETS, help="published settings; other options override them")
     add("--device", default="auto", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     defaults = asdict(Settings())
     for name, (kind, meaning) in _OPTIONS.items():

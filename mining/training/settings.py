@@ -32,17 +32,4 @@ class Settings:
 PRESETS: dict[str, dict[str, Any]] = {
     # Ren et al. 2025, "Towards Comprehensive Argument Analysis in Education".
     "ren2025": {"rank": 8, "lora_dropout": 0.1, "learning_rate": 5e-5, "batch_size": 2, "reach": 15},
-    # A wide frozen base finds English clauses better than a narrow tuned one, and is read only once.
-    "clauses": {
-        "base": "FacebookAI/roberta-base",
-        "layers": 9,
-        "rank": 0,
-        "window": 510,
-        "token_dropout": 0,
-        "shuffled_share": 0,
-        "unparagraphed_share": 0.1,
-        "dropout": 0.35,
-        "batch_size": 4,
-        "epochs": 20,
-    },
 }
