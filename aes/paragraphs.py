@@ -111,13 +111,17 @@ def _is_title_case(line: str) -> bool:
     return len(words) > 2 and not line.isupper() and all(word[0].isupper() for word in words)
 
 
+def _gaps(text: str, span: Span, language: Language) -> dict[Span, bool]:
+    """Each run of spaces that might mark a paragraph, and whether a sentence ends before it."""
+    return {
+        gap.span(): is_finished(text[max(gap.start() - 8, span[0]) : gap.start()])
+        for gap in language.paragraph_gap.finditer(text, *span)
+    }
+
+
 def _marks_by_gaps(text: str, lines: list[Span], paragraphs: int, language: Language) -> bool:
     """Whether runs of spaces inside lines are too many to be slips, and too few to follow every sentence."""
-    finished = [
-        is_finished(text[max(gap.start() - 8, start) : gap.start()])
-        for start, end in lines
-        for gap in language.paragraph_gap.finditer(text, start, end)
-    ]
+    finished = [each for line in lines for each in _gaps(text, line, language).values()]
     if sum(finished) < max(paragraphs / 2, 2):
         return False
     stops = sum(is_finished(text[max(end - 8, 0) : end]) for end in language.sentence_ends(text))
@@ -126,10 +130,7 @@ def _marks_by_gaps(text: str, lines: list[Span], paragraphs: int, language: Lang
 
 def _split_at_gaps(text: str, span: Span, language: Language) -> list[Span]:
     start, end = span
-    finished = {
-        gap.span(): is_finished(text[max(gap.start() - 8, start) : gap.start()])
-        for gap in language.paragraph_gap.finditer(text, start, end)
-    }
+    finished = _gaps(text, span, language)
     gaps = [gap for gap in finished if finished[gap] or not text[gap[1]].islower()]
     # Some people type several spaces after every sentence.
     sentences = sum(1 for _ in language.sentence_ends(text[start:end]))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aes.mining.backend import Tags
-from aes.mining.inputs import LAYOUT_SIZE, Floats, Inputs
+from aes.mining.inputs import LAYOUT_SIZE, Floats, Inputs, Integers
 from aes.mining.segments import Run
 
 PLACE_SIZE = LAYOUT_SIZE + 8
@@ -26,22 +26,24 @@ def span_features(runs: Sequence[Run], inputs: Inputs, tags: Tags) -> Floats:
     sentences = inputs.sentence_starts[np.searchsorted(inputs.sentence_starts, starts, side="right") - 1]
     # Words such as "However, I think that" lead up to a clause, and say much of its type.
     leads = np.maximum(sentences, np.r_[0, ends[:-1]]).clip(max=starts)
-    sums = np.vstack([np.zeros_like(meanings[:1]), meanings]).cumsum(axis=0)
-    means = np.hstack(
-        [(sums[b] - sums[a]) / (b - a).clip(1)[:, None] for a, b in ((starts, ends), (leads, starts))]
-    )
+    means = np.hstack([_means(meanings, starts, ends), _means(meanings, leads, starts)])
 
     paragraphs, number = inputs.paragraphs[starts], np.arange(len(runs))
     first, last = (np.searchsorted(paragraphs, paragraphs, side) for side in ("left", "right"))
     before, after = number - first, last - 1 - number
-    totals = np.vstack([np.zeros_like(means[:1]), means]).cumsum(axis=0)
     return np.column_stack(
         [
             means,
-            means - (totals[last] - totals[first]) / (last - first)[:, None],
+            means - _means(means, first, last),
             *(meanings[starts], meanings[ends.clip(max=len(meanings) - 1)]),
             inputs.layout[starts],
             *(before == 0, after == 0, np.log1p(before), np.log1p(after), np.log(last - first)),
             *(np.log(ends - starts) / 3, leads < starts, leads > sentences),
         ]
     ).astype(np.float32)
+
+
+def _means(rows: Floats, starts: Integers, ends: Integers) -> Floats:
+    """The mean of the rows between each start and end; zeros where there are none."""
+    sums = np.vstack([np.zeros_like(rows[:1]), rows]).cumsum(axis=0)
+    return (sums[ends] - sums[starts]) / (ends - starts).clip(1)[:, None]

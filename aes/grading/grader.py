@@ -145,9 +145,8 @@ class Grader(RegressorMixin, BaseEstimator):
         wanted, content = names(groups), {}
         if "content" in groups and not set(SOURCES.values()).isdisjoint(table):
             scorer = ContentScores(together=together)
-            table = table.copy().assign(
-                **scorer.fit_transform(table, marks)
-            )  # In one block, or pandas warns.
+            # Copied into one block, or pandas warns.
+            table = table.copy().assign(**scorer.fit_transform(table, marks))
             content = scorer.weights_
         design = known_values(table, [name for name in wanted if name in table]).dropna(axis=1, how="all")
         if design.columns.empty:

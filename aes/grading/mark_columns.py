@@ -47,11 +47,17 @@ def has_cells(essays: Sequence[Essay], column: str) -> bool:
 def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None) -> Floats:
     """The marks that there are. Call it first, so that wrong ones are refused before minutes of mining."""
     marks = read_marks(essays, column, scale)[0]
+    if scale is None:
+        _require_one_scale(essays, column, marks)
+    return marks[~np.isnan(marks)]
+
+
+def _require_one_scale(essays: Sequence[Essay], column: str, marks: Floats) -> None:
+    """One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart."""
     prompts = np.array([essay.prompt for essay in essays], dtype=object)
     bands = scale_bands(zip(prompts, cells_of(essays, column), strict=True))
-    # One grader for marks out of 6 and out of 12 would learn only to tell the prompts apart.
-    if scale is None and any(bands.values()):
-        ends = {end(bands, key=bands.__getitem__): None for end in (min, max)}
+    if any(bands.values()):
+        ends = min(bands, key=bands.__getitem__), max(bands, key=bands.__getitem__)
         spans = {prompt: marks[prompts == prompt] for prompt in ends}
         found = (f"{np.nanmin(own):g} to {np.nanmax(own):g} for {p[:40]!r}" for p, own in spans.items())
         raise AesError(
@@ -59,7 +65,6 @@ def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None)
             "Train on one scale's essays, picked with --where, or if the scale is the same state it with "
             "--scale."
         )
-    return marks[~np.isnan(marks)]
 
 
 def scale_bands(marks: Iterable[tuple[str, str]]) -> dict[str, int]:

@@ -68,7 +68,7 @@ def other_types(miner: MinerChoice, table: pd.DataFrame, essays: Sequence[Essay]
     """The types given with the table's essays, if the miner lacks some. Then none of them may be mined."""
     essays = [essays[n] for n in table.index]
     types = tuple(sorted(given_types(essays)))
-    if set(types) <= set(Miner.open(miner, table["language"].iloc[0]).config.labels.components):
+    if not types or set(types) <= set(Miner.open(miner, table["language"].iloc[0]).config.labels.components):
         return ()
     if bare := [essay.id for essay in essays if essay.argument is None]:
         raise AesError(

@@ -58,7 +58,7 @@ def train(
     main = marked[column].table
     own_miner = Miner.open(miner, main["language"].iloc[0])
     foreign = other_types(own_miner, main, listed)
-    built_on = builtin_prior(main, kind=kind, groups=groups, miner=miner) if prior else None
+    built_on = builtin_prior(main, kind=kind, groups=groups, miner=own_miner) if prior else None
     graders, agreement, notes = {}, {}, []
     for label, data in marked.items():
         _require_enough(label, data.marks[~data.table["digest"].duplicated()])
