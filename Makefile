@@ -10,13 +10,14 @@ demo: $(VENV)/.scoring
 test: $(VENV)/.development
 	$(VENV)/bin/pytest -q
 
-# mypy does not follow package_dir, so it reads a tree of links laid out as the installed package is.
+# mypy and import-linter do not follow package_dir, so they read a copy laid out as the installed package is.
 lint: $(VENV)/.development
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	tree=$$(mktemp -d) && mkdir $$tree/aes && ln -s $(CURDIR)/aes/* $(CURDIR)/features $(CURDIR)/mining $$tree/aes \
-		&& cd $$tree && $(abspath $(VENV))/bin/mypy --config-file $(CURDIR)/pyproject.toml \
-		--cache-dir $(CURDIR)/.mypy_cache -p aes; status=$$?; rm -r $$tree; exit $$status
+	tree=$$(mktemp -d) && cp -Rp aes $$tree && cp -Rp features mining $$tree/aes && cd $$tree \
+		&& $(abspath $(VENV))/bin/lint-imports --config $(CURDIR)/pyproject.toml --no-cache \
+		&& $(abspath $(VENV))/bin/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache -p aes; \
+		status=$$?; rm -r $$tree; exit $$status
 
 # As users install it: from a wheel, and with the libraries that pip picks when no extra holds them back.
 check-install:

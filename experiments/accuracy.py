@@ -10,12 +10,12 @@ import pandas as pd
 from train_graders import fit_builtin
 
 import aes
-from aes.evaluation.bootstrap import Estimate, estimate
 from aes.evaluation.fairness import fairness, groups_of
-from aes.evaluation.metrics import qwk
+from aes.grading.fitted import FittedGrader
 from aes.grading.marked import Marked, with_marks
-from aes.grading.predictor import Predictor
 from aes.pages import markdown
+from aes.stats.bootstrap import Estimate, estimate
+from aes.stats.metrics import qwk
 
 REPORT = Path(__file__).parents[1] / "reports" / "accuracy.md"
 FEW, DRAWS, BLOCKS = 50, 4, 4
@@ -67,11 +67,11 @@ class Corpus:
         rows = list(rows)
         return with_marks(self.table.iloc[rows], [self.essays[row] for row in rows], column)
 
-    def fit(self, rows: Iterable[int], column: str = "score", **settings: Any) -> Predictor:
+    def fit(self, rows: Iterable[int], column: str = "score", **settings: Any) -> FittedGrader:
         table, marks, scale = self.marked(rows, column)
-        return aes.Grader(scale=scale, **settings).fit(table, marks).predictor_
+        return aes.Grader(scale=scale, **settings).fit(table, marks).fitted_
 
-    def judge(self, grader: Predictor, rows: Iterable[int], column: str = "score") -> pd.DataFrame:
+    def judge(self, grader: FittedGrader, rows: Iterable[int], column: str = "score") -> pd.DataFrame:
         """A row for each essay that has a mark; `grader` is NaN where it got no score."""
         rows = [row for row in rows if self.essays[row].columns.get(column)]
         table, marks, _ = self.marked(rows, column)
@@ -91,7 +91,7 @@ class Corpus:
         train, test = (self.split("split", name)[1] for name in ("train", "test"))
         return self.judge(self.fit(train, column), test, column)
 
-    def by_folds(self, prior: Predictor | None, column: str = "score", few: bool = False) -> pd.DataFrame:
+    def by_folds(self, prior: FittedGrader | None, column: str = "score", few: bool = False) -> pd.DataFrame:
         parts = []
         for fold in range(5):
             train, test = self.split("fold", str(fold))
@@ -125,7 +125,7 @@ def row(
     }
 
 
-def asap_rows(asap: dict[int, Corpus], prior: Predictor) -> Iterator[dict[str, Any]]:
+def asap_rows(asap: dict[int, Corpus], prior: FittedGrader) -> Iterator[dict[str, Any]]:
     for number, baseline, target in ((1, 0.851, 0.86), (2, 0.733, 0.75)):
         yield row(f"ASAP {number}", asap[number].by_folds(prior), baseline, target)
     for number, baseline, target in ((1, 0.729, 0.82), (2, 0.612, 0.68)):
@@ -148,7 +148,7 @@ def persuade_rows(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[dict[str,
     yield row("PERSUADE, unseen prompts, mean of prompts", unseen, 0.723, 0.76)
 
 
-def trait_rows(asap: dict[int, Corpus], chinese: Corpus, prior: Predictor) -> Iterator[dict[str, Any]]:
+def trait_rows(asap: dict[int, Corpus], chinese: Corpus, prior: FittedGrader) -> Iterator[dict[str, Any]]:
     for number, corpus in asap.items():
         found = {trait: mean_qwk(corpus.by_folds(prior, trait)).value for trait in corpora.ASAP_TRAITS}
         yield from ({"test": f"ASAP {number}", "trait": trait, "QWK": found[trait]} for trait in found)
@@ -160,7 +160,7 @@ def fairness_tables(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[tuple[s
     train = persuade.marked(persuade.split("split", "train")[1])
     fitted = fit_builtin(train)
     crossed = train.table[["prompt"]].assign(
-        people=train.marks, grader=fitted.predictor_.grade(fitted.held_out_)
+        people=train.marks, grader=fitted.fitted_.grade(fitted.held_out_)
     )
     groups = {column: groups_of(persuade.essays, column) for column in DEMOGRAPHICS}
     for name, judged in (("`test`", builtin.dropna()), ("held-out prompts of `train`", crossed)):

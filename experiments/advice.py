@@ -9,14 +9,14 @@ from corpora import parser
 from scipy.stats import binomtest
 
 import aes
-from aes.analysis import FAULTS
-from aes.document import prepare
+from aes.core.analysis import FAULTS
 from aes.languages import LANGUAGES
+from aes.languages.preparation import prepare
 from aes.mining.miner import Miner
 from aes.pages import markdown
 from aes.report.advice import KINDS, THRESHOLDS_FILE, Step, candidates, next_steps, weaknesses
 from aes.report.outline import Outline, Part
-from aes.report.wording import wording
+from aes.report.wording import report_wording
 
 REPORT = Path(__file__).parents[1] / "reports" / "advice.md"
 WANTED_PRECISION = 0.8
@@ -131,7 +131,7 @@ def measure(corpora: Path, language: str) -> tuple[dict[str, float], str]:
     least = {kind: threshold for kind in KINDS if (threshold := choose(dev, kind))}
     rows = [
         {
-            "Step": wording("en")["advice"][kind][0],
+            "Step": report_wording("en")["advice"][kind][0],
             "Threshold": f"{least[kind]:.2f}" if kind in least else "withheld",
             "Right on dev": share(judged(dev, kind, least[kind])) if kind in least else "",
             "Right on test": share(judged(test, kind, least[kind]), interval=True) if kind in least else "",

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from aes import Essay
-from aes.document import prepare
-from aes.languages import get_language
-from aes.languages.lexicons import LEXICONS
+from aes.languages import LEXICONS, get_language
+from aes.languages.preparation import prepare
 
 Paragraphs = list[list[str]]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aes.features.catalogue import CATALOGUE, GROUP_NAMES, names
+from aes.features.catalogue import CATALOGUE, GROUPS, group_name, names
 
 PAGE = Path(__file__).parents[1] / "docs" / "features.md"
 MARK = "<!-- The rest is written by experiments/feature_docs.py from features/catalogue.toml. -->\n"
@@ -10,16 +10,17 @@ MARK = "<!-- The rest is written by experiments/feature_docs.py from features/ca
 
 def page() -> str:
     lines = []
-    for group, title in GROUP_NAMES.items():
+    for group in GROUPS:
         lines += [
             "",
-            f"### `{group}`: {title['en']} ({title['zh']})",
+            f"### `{group}`: {group_name(group, 'en')} ({group_name(group, 'zh')})",
             "",
             "| Feature | English | 中文 |",
             "|---|---|---|",
         ]
         lines += [
-            f"| `{name}` | {' | '.join(CATALOGUE[name].description.values())} |" for name in names([group])
+            f"| `{name}` | {' | '.join(map(CATALOGUE[name].describe, ('en', 'zh')))} |"
+            for name in names([group])
         ]
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"
 

@@ -13,13 +13,13 @@ import pandas as pd
 from attacks import Attacker
 
 import aes
-from aes.document import prepare
-from aes.evaluation.metrics import qwk
 from aes.features import extract, hashed_ngrams
-from aes.grading.predictor import Predictor
+from aes.grading.fitted import FittedGrader
+from aes.languages.preparation import prepare
 from aes.pages.tables import markdown
-from aes.screening import near_copies
-from aes.table import to_table
+from aes.pipeline.table import to_table
+from aes.stats.metrics import qwk
+from aes.stats.near_copies import near_copies
 
 REPORT = Path(__file__).parents[1] / "reports" / "gaming.md"
 CLASS_SIZE = 50
@@ -68,12 +68,12 @@ CHANGES = {
 class Trial:
     title: str
     method: str
-    grader: Predictor
+    grader: FittedGrader
     untouched: list[aes.Essay]
     """Those that the grader is meant for."""
 
 
-def outcomes(grader: Predictor, table: pd.DataFrame) -> pd.DataFrame:
+def outcomes(grader: FittedGrader, table: pd.DataFrame) -> pd.DataFrame:
     """The raw score, grade and flags of each essay. One without a score has NaN and no flags."""
     scorable = table[table["status"] == "ok"]
     raw, flags = grader.review(scorable) if len(scorable) else (np.zeros(0), [])

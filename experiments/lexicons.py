@@ -15,9 +15,9 @@ import corpora
 import numpy as np
 
 from aes import Essay
-from aes.document import prepare
-from aes.languages.base_lexicon import DATA, MASKED, SENTENCE_START
-from aes.languages.lexicons import Passage
+from aes.languages.lexicon import MASKED, SENTENCE_START, tables_of
+from aes.languages.passage import Passage
+from aes.languages.preparation import prepare
 
 ENGLISH_TAGS = {"NN", "NNS", "JJ", "JJR", "JJS", "RB", "VB", "VBD", "VBG", "VBN", "VBZ"}
 ENDINGS = {"'s": "NNS", "ly": "RB", "ing": "VBG", "ed": "VBN", "(ous|ful|ive|able|al|ic)": "JJ", "s": "NNS"}
@@ -93,13 +93,14 @@ def syntax(essays: Iterable[Essay], language: str) -> list[list[str]]:
 
 def write(name: str, table: list[list[str]]) -> None:
     text = "".join(" ".join(row) + "\n" for row in table)
-    (DATA / f"{name}.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+    language, table = name.split("_")
+    (tables_of(language) / f"{table}.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 def main() -> None:
     for language, essays in corpora.unmarked_essays(__doc__).items():
         # The dictionaries owe nothing to the essays. Delete one to build it anew.
-        if not (DATA / f"{language}_words.txt.gz").exists():
+        if not (tables_of(language) / "words.txt.gz").exists():
             write(f"{language}_words", by_tag({"en": english_words, "zh": chinese_words}[language]()))
         write(f"{language}_syntax", syntax(essays, language))
 

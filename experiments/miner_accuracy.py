@@ -10,11 +10,11 @@ import pandas as pd
 from miner_data import Entry
 
 from aes import Argument, Miner
-from aes.argument import Span
+from aes.core.argument import Span
+from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.evaluation import compare
 from aes.mining.labelled import Labelled
 from aes.mining.metrics import Tally, end_to_end_items
-from aes.mining.reading import Reading
 from aes.pages import markdown
 
 REPORT = Path(__file__).parents[1] / "reports" / "miner.md"
@@ -35,7 +35,7 @@ intervals from resampling the essays. The references are **model-labelled** unle
 figures cannot be compared with those of Ren et al. (2025) on CEAMC, whose names some measures also bear.
 """
 
-Readings = list[tuple[Labelled, Reading]]
+Readings = list[tuple[Labelled, TaggedEssay]]
 
 
 def table(frame: pd.DataFrame) -> str:
@@ -51,7 +51,7 @@ def headline(readings: Readings) -> dict[str, float]:
     )
 
 
-def unparagraphed(essay: Labelled, miner: Miner) -> tuple[Labelled, Reading]:
+def unparagraphed(essay: Labelled, miner: Miner) -> tuple[Labelled, TaggedEssay]:
     sentences = tuple(replace(sentence, paragraph=0) for sentence in essay.document.sentences)
     return essay, miner.read(replace(essay.document, sentences=sentences), essay.text)
 

@@ -50,7 +50,6 @@ LEVERS = {
     "en-frozen": EN_FROZEN,
     "en-lora": EN,
     "en-no-lexical-path": changed(EN, lexical=False),
-    "en-class-weights": changed(EN, class_weight_power=0.3),
     "en-6-layers": changed(EN, layers=6),
     "en-peoples-labels": replace(EN, auxiliary=("en-coarse",)),
     "en-added": replace(EN_ADDED, added=1771),

@@ -12,10 +12,10 @@ from miner_data import Entry, relabelled
 from miner_teacher import hinted, label
 
 from aes import Argument
+from aes.mining.decoding.tagged import TaggedEssay, units_of
 from aes.mining.evaluation import compare
 from aes.mining.labelled import Labelled
 from aes.mining.metrics import Tally, pair_items
-from aes.mining.reading import Reading, units_of
 from aes.mining.training.choices import choose_architecture
 from aes.mining.training.trainer import Corpus, Trained, fit
 
@@ -118,7 +118,7 @@ def _source(name: str, corpora: Corpora, folder: Path) -> list[Entry]:
     return relabelled(corpora[f"{language}-coarse"], taught)
 
 
-def support_macro(readings: list[tuple[Labelled, Reading]]) -> float:
+def support_macro(readings: list[tuple[Labelled, TaggedEssay]]) -> float:
     """Nguyen and Litman's task: does one true component support another of its paragraph, or not?
 
     The miner is given the spans alone: their true types would give much of the answer away.
@@ -137,7 +137,7 @@ def support_macro(readings: list[tuple[Labelled, Reading]]) -> float:
     return round(Tally.of(essays).macro()["f1"], 1)
 
 
-def _figures(readings: list[tuple[Labelled, Reading]]) -> dict[str, float]:
+def _figures(readings: list[tuple[Labelled, TaggedEssay]]) -> dict[str, float]:
     summary = compare(readings).summary
     return dict(zip(summary["measure"], summary["f1"].round(1), strict=True))
 

@@ -12,9 +12,9 @@ from corpora import parser, persuade
 from playwright.sync_api import sync_playwright
 
 import aes
+from aes.grading.scored import Scored
 from aes.pages import markdown
 from aes.report.writer import open_report
-from aes.scored import Scored
 
 REPORT = Path(__file__).parents[1] / "reports" / "report_speed.md"
 ESSAYS = 10_000

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import corpora
-from foreign_text import varied
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from unrelated_text import varied
 
-from aes.document import Document, prepare
-from aes.languages.lexicons import Passage
-from aes.screening.order import order_cues, weights_file
+from aes.core.document import Document
+from aes.features.order import order_cues, weights_file
+from aes.languages.passage import Passage
+from aes.languages.preparation import prepare
 
 MOST_ESSAYS = 4000
 USES = {"en": 1, "zh": 5}

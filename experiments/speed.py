@@ -22,7 +22,7 @@ from stopwatch import Timing, time_python
 
 import aes
 from aes import Essay
-from aes.output import write_table
+from aes.files.table_writing import write_table
 from aes.pages import markdown
 
 REPORT = Path(__file__).parents[1] / "reports" / "speed.md"

@@ -14,12 +14,12 @@ from tqdm import tqdm
 from transformers import AutoTokenizer
 
 from aes import Essay
-from aes.evaluation.bootstrap import estimate
-from aes.evaluation.metrics import pearson, qwk
-from aes.mining.encoder import load_base
-from aes.mining.torch_backend import choose_device
+from aes.mining.backends.torch_backend import choose_device
+from aes.mining.model.encoder import load_base
 from aes.mining.training.choices import DEFAULT_ARCHITECTURES
 from aes.pages import markdown
+from aes.stats.bootstrap import estimate
+from aes.stats.metrics import pearson, qwk
 
 REPORT = Path(__file__).parents[1] / "reports" / "text_scorer.md"
 LAYERS, RANK, RATE, BATCH, EPOCHS, WINDOW = 6, 16, 5e-4, 8, 5, 256

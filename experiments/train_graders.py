@@ -12,9 +12,9 @@ import aes
 from aes.features.catalogue import GROUPS
 from aes.grading import manifest
 from aes.grading.agreement import Agreement
+from aes.grading.fitted import CERTAINTY
 from aes.grading.marked import Marked
 from aes.grading.model import BUILTIN
-from aes.grading.predictor import CERTAINTY
 from aes.mining.miner import Miner
 
 # A built-in grader must score an essay that comes with no prompt.
@@ -89,7 +89,7 @@ def main() -> None:
     for language in args.language or RECIPES:
         recipe = RECIPES[language]
         train, test = (marked(args.corpora, language, split, args.limit) for split in ("train", "test"))
-        grader = fit_builtin(train).predictor_
+        grader = fit_builtin(train).fitted_
         if grader.profile and recipe.prompt_names:
             grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(args.corpora)))
         method = f"held out from {recipe.corpus}"

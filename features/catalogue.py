@@ -1,47 +1,53 @@
-"""Every feature's name, group and plain description in each language. The wording is in catalogue.toml."""
+"""Every feature's name, group and kind, from catalogue.toml."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
-from aes.errors import unknown_choice
-from aes.scheme import COMPONENT_TYPES, NAMES, RELATION_TYPES
+from aes.core.scheme import COMPONENT_TYPES, RELATION_TYPES
+from aes.languages.wording import unknown_choice, wording
 
 
 @dataclass(frozen=True)
 class Feature:
     name: str
     group: str
-    description: Mapping[str, str]
-    """By language."""
+    kind: Literal["number", "share", "truth"] = "number"
+    counts: str = ""
+    """The label of the scheme that it counts, if it is such a count."""
+
+    def describe(self, language: str) -> str:
+        """What it measures, in plain words."""
+        words = wording(language, "features")
+        if self.counts:
+            return words["counts"][self.group].format(wording(language, "scheme")[self.counts])
+        return words["descriptions"][self.name]
 
 
-_ENTRIES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_GROUPS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _COUNTED = {"relations": ("relation", RELATION_TYPES), "types": ("type", COMPONENT_TYPES)}
 
 
-def _by_language(wordings: list[str]) -> dict[str, str]:
-    return dict(zip(_ENTRIES["languages"], wordings, strict=True))
-
-
 def _features() -> Iterator[Feature]:
-    for group, entry in _ENTRIES["groups"].items():
+    for group, entry in _GROUPS.items():
         if group in _COUNTED:
             prefix, labels = _COUNTED[group]
-            for label in labels:
-                each = _by_language(entry["each"]).items()
-                description = {code: wording.format(NAMES[code][label]) for code, wording in each}
-                yield Feature(f"{prefix}_{label}", group, description)
-        for name, wordings in entry.get("features", {}).items():
-            yield Feature(name, group, _by_language(wordings))
+            yield from (Feature(f"{prefix}_{label}", group, counts=label) for label in labels)
+        for name, fields in entry.get("features", {}).items():
+            yield Feature(name, group, **fields)
 
 
 CATALOGUE = {feature.name: feature for feature in _features()}
-GROUP_NAMES = {group: _by_language(entry["name"]) for group, entry in _ENTRIES["groups"].items()}
-GROUPS = tuple(GROUP_NAMES)
-ARGUMENT_GROUPS = tuple(group for group in GROUPS if _ENTRIES["groups"][group].get("argument"))
+GROUPS = tuple(_GROUPS)
+ARGUMENT_GROUPS = tuple(group for group in GROUPS if _GROUPS[group].get("argument"))
 BASELINE_GROUPS = tuple(group for group in GROUPS if group not in ARGUMENT_GROUPS)
+
+
+def group_name(group: str, language: str) -> str:
+    """What a reader calls the group."""
+    return wording(language, "features")["groups"][group]
 
 
 def check_groups(groups: Iterable[str] | None) -> list[str]:

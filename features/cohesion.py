@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from aes.arithmetic import mean, ratio, spread
-from aes.features.subject import Subject
+from aes.features.view import EssayView
+from aes.stats.summaries import mean, ratio, spread
 
 _KEYWORDS = 3
 _FULL_PARAGRAPH, _SHORT = 45, 14
@@ -12,11 +12,11 @@ _OPENING = 30
 """In characters."""
 
 
-def features(essay: Subject) -> dict[str, float]:
+def features(essay: EssayView) -> dict[str, float]:
     return _paragraphing(essay) | _signposts(essay) | _threads(essay)
 
 
-def _paragraphing(essay: Subject) -> dict[str, float]:
+def _paragraphing(essay: EssayView) -> dict[str, float]:
     sizes = essay.paragraph_sizes or [0]
     body, total = sizes[1:-1], sum(sizes)
     return {
@@ -30,7 +30,7 @@ def _paragraphing(essay: Subject) -> dict[str, float]:
     }
 
 
-def _signposts(essay: Subject) -> dict[str, float]:
+def _signposts(essay: EssayView) -> dict[str, float]:
     lexicon, sentences = essay.lexicon, essay.sentences
     signposted = [lexicon.signpost.search(sentence[:_OPENING]) is not None for sentence in sentences]
     firsts = [paragraph[0] for paragraph in essay.paragraphs]
@@ -55,14 +55,14 @@ def _signposts(essay: Subject) -> dict[str, float]:
     }
 
 
-def _are_twins(essay: Subject, one: int, other: int) -> bool:
+def _are_twins(essay: EssayView, one: int, other: int) -> bool:
     """Whether two sentences are cut to one pattern, as the sub-theses of a Chinese essay often are."""
     first, second = essay.units[one], essay.units[other]
     same_length = abs(len(first) - len(second)) <= len(first) / 4
     return same_length and _overlap(set(first[:_SHORT]), set(second[:_SHORT])) >= 0.35
 
 
-def _threads(essay: Subject) -> dict[str, float]:
+def _threads(essay: EssayView) -> dict[str, float]:
     counts, everything = essay.stem_counts, range(len(essay.sentences))
     keywords = set(sorted(counts, key=lambda stem: -(counts[stem] - 1) * essay.rarity[stem])[:_KEYWORDS])
     on_topic = [not keywords.isdisjoint(stems) for stems in essay.stems]

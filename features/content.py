@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import GroupKFold
 
+from aes.core.arrays import Floats
 from aes.features.content_weights import SOURCES, ContentWeights, weigh_ngrams
 from aes.features.ngrams import BUCKETS, WORDING_BUCKETS
 
@@ -21,7 +22,6 @@ _NGRAM_PENALTY = 1.0
 _ESSAYS_FOR_A_CURVE = 30
 _VECTOR_PENALTIES = np.logspace(1, 5, 9)
 
-Floats = NDArray[np.float64]
 Fitted = tuple[ContentWeights, Floats]
 Splits = list[tuple[NDArray[np.intp], NDArray[np.intp]]]
 

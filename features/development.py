@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from aes.arithmetic import mean, ratio, spread
+from aes.core.scheme import EVIDENCE
 from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, ArgumentGraph
-from aes.features.subject import Subject
-from aes.scheme import EVIDENCE
+from aes.features.view import EssayView
+from aes.stats.summaries import mean, ratio, spread
 
 _EVIDENCE = (*EVIDENCE, PREMISE)
 _KINDS = {
@@ -18,11 +18,11 @@ _KINDS = {
 }
 
 
-def features(essay: Subject) -> dict[str, float]:
+def features(essay: EssayView) -> dict[str, float]:
     return _thesis(essay) | _claims(essay) | _closeness(essay) | _proportions(essay) | _clarity(essay)
 
 
-def _thesis(essay: Subject) -> dict[str, float]:
+def _thesis(essay: EssayView) -> dict[str, float]:
     graph = essay.graph
     thesis = next((graph.nodes[number] for number in graph.of_type(MAJOR_CLAIM)), None)
     before = sum(essay.sizes[: thesis.sentences[0]]) if thesis else len(essay.all_words)
@@ -36,7 +36,7 @@ def _thesis(essay: Subject) -> dict[str, float]:
     }
 
 
-def _claims(essay: Subject) -> dict[str, float]:
+def _claims(essay: EssayView) -> dict[str, float]:
     graph = essay.graph
     claims = graph.with_role(CLAIM)
     backing = [[graph.nodes[number] for number in graph.below(claim)] for claim in claims]
@@ -62,7 +62,7 @@ def _claims(essay: Subject) -> dict[str, float]:
     }
 
 
-def _closeness(essay: Subject) -> dict[str, float]:
+def _closeness(essay: EssayView) -> dict[str, float]:
     graph = essay.graph
     meanings = {number: essay.meaning(node.sentences) for number, node in graph.nodes.items()}
     theses, claims = graph.of_type(MAJOR_CLAIM)[:1], graph.with_role(CLAIM)
@@ -86,7 +86,7 @@ def _links_from(graph: ArgumentGraph, *types: str) -> list[tuple[int, int]]:
     return list(graph.links.out_edges(graph.of_type(*types)))
 
 
-def _proportions(essay: Subject) -> dict[str, float]:
+def _proportions(essay: EssayView) -> dict[str, float]:
     found: dict[str, float] = {}
     for kind, types in _KINDS.items():
         words = sum(node.words for node in essay.graph.nodes.values() if node.type in types)
@@ -95,7 +95,7 @@ def _proportions(essay: Subject) -> dict[str, float]:
     return found
 
 
-def _clarity(essay: Subject) -> dict[str, float]:
+def _clarity(essay: EssayView) -> dict[str, float]:
     """The miner is surer of an essay that is clearly laid out. An argument that was given counts as sure."""
     graph = essay.graph
     claims = [graph.nodes[claim].confidence for claim in graph.with_role(CLAIM)]

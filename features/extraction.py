@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from aes.argument import Argument
-from aes.document import Document
+from aes.core.argument import Argument
+from aes.core.document import Document
 from aes.features import cohesion, development, length, lexical, prompt, structure
 from aes.features.catalogue import check_groups
-from aes.features.subject import Embed, Subject, Vector
+from aes.features.view import Embed, EssayView, Vector
 
-_EXTRACTORS: dict[str, Callable[[Subject], Mapping[str, float]]] = {
+_EXTRACTORS: dict[str, Callable[[EssayView], Mapping[str, float]]] = {
     "components": structure.components,
     "labels": structure.labels,
     "flow": structure.flow,
@@ -39,10 +39,10 @@ def extract(
     `text` is the original that the offsets refer to, and `task` is the prompt or title. `embed` and `flow`
     come from the miner. Components outside the document's sentences are ignored.
     """
-    subject = Subject(document, argument, text, task, flow, embed)
+    view = EssayView(document, argument, text, task, flow, embed)
     return {
         name: float(value)
         for group in check_groups(groups)
         if group in _EXTRACTORS
-        for name, value in _EXTRACTORS[group](subject).items()
+        for name, value in _EXTRACTORS[group](view).items()
     }

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from aes.argument import Argument, Component, Relation
-from aes.document import standardise, tidy
+from aes.core.argument import Argument, Component, Relation
+from aes.core.scheme import ARGUING, EVIDENCE, HORIZONTAL
 from aes.languages import get_language
-from aes.languages.lexicons import Passage
-from aes.scheme import ARGUING, EVIDENCE, HORIZONTAL
+from aes.languages.passage import Passage
+from aes.languages.preparation import standardise, tidy
 
 MAJOR_CLAIM, CLAIM, PREMISE = ROLES = ("major_claim", "claim", "premise")
 # brat corpora name the roles themselves.

@@ -1,12 +1,12 @@
 """Sizes, and the counts of words that grow with them."""
 
-from aes.arithmetic import mean, spread
 from aes.features.lexical import RARE
-from aes.features.subject import Subject
-from aes.languages.base_lexicon import MASKED
+from aes.features.view import EssayView
+from aes.languages.lexicon import MASKED
+from aes.stats.summaries import mean, spread
 
 
-def features(essay: Subject) -> dict[str, float]:
+def features(essay: EssayView) -> dict[str, float]:
     vocabulary = {word.text: word for word in essay.all_words if word.part != "unknown"}.values()
     found: dict[str, float] = {
         "characters": sum(map(len, essay.sentences)),

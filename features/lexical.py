@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from aes.arithmetic import mean, ratio, spread
-from aes.features.subject import Subject
-from aes.languages.lexicons import LEXICONS
-from aes.paragraphs import is_finished
+from aes.features.view import EssayView
+from aes.languages import LEXICONS
+from aes.languages.paragraphs import is_finished
+from aes.stats.summaries import mean, ratio, spread
 
 RARE = 4.2
 """In Zipf frequency: about one word in 60,000."""
@@ -27,11 +27,11 @@ _MARKS = {
 }
 
 
-def features(essay: Subject) -> dict[str, float]:
+def features(essay: EssayView) -> dict[str, float]:
     return _vocabulary(essay) | _sentences(essay) | _rates(essay)
 
 
-def _vocabulary(essay: Subject) -> dict[str, float]:
+def _vocabulary(essay: EssayView) -> dict[str, float]:
     # Names and misspellings are rare too, but show no command of words.
     content = [word for word in essay.content_words if word.part not in ("name", "unknown")]
     distinct = {word.text: word.zipf for word in content}.values()
@@ -61,7 +61,7 @@ def _diversity(words: Sequence[str], window: int) -> float:
     return ratio(float(windows.clip(0).sum()), window * (last_window + 1))
 
 
-def _sentences(essay: Subject) -> dict[str, float]:
+def _sentences(essay: EssayView) -> dict[str, float]:
     fits = list(chain.from_iterable(essay.fits))
     return {
         "syntax_usualness": mean(fits),
@@ -75,7 +75,7 @@ def _sentences(essay: Subject) -> dict[str, float]:
     }
 
 
-def _rates(essay: Subject) -> dict[str, float]:
+def _rates(essay: EssayView) -> dict[str, float]:
     """For each hundred words. A habit that the essay's language does not have is 0."""
     text = "\n".join(essay.sentences)
     parts = Counter(word.part for word in essay.all_words)

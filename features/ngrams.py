@@ -6,8 +6,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.document import Document
-from aes.languages.lexicons import Passage
+from aes.core.document import Document
+from aes.languages.passage import Passage
 
 BUCKETS = 2**20
 WORDING_BUCKETS = 2**19

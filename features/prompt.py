@@ -1,14 +1,14 @@
 """How the essay answers its prompt or title. Without one these are all 0, and `prompt_given` says so."""
 
-from aes.arithmetic import mean
 from aes.features.catalogue import names
-from aes.features.subject import Subject
-from aes.languages.lexicons import Passage, runs
+from aes.features.view import EssayView
+from aes.languages.passage import Passage, runs
+from aes.stats.summaries import mean
 
 _COPIED_RUN = 4
 
 
-def features(essay: Subject) -> dict[str, float]:
+def features(essay: EssayView) -> dict[str, float]:
     task = Passage.of_task(essay.task, essay.document.language)
     if not task.topic:
         return dict.fromkeys(names(["prompt"]), 0.0)

@@ -3,13 +3,13 @@
 from collections import Counter
 from itertools import combinations, pairwise, product
 
-from aes.arithmetic import ratio
+from aes.core.scheme import COMPONENT_TYPES, RELATION_TYPES
 from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, ROLES
-from aes.features.subject import Subject
-from aes.scheme import COMPONENT_TYPES, RELATION_TYPES
+from aes.features.view import EssayView
+from aes.stats.summaries import ratio
 
 
-def components(essay: Subject) -> dict[str, float]:
+def components(essay: EssayView) -> dict[str, float]:
     nodes = [essay.graph.nodes[number] for number in essay.graph.roles]
     sentences = {n for node in nodes for n in node.sentences}
     paragraphs = {essay.document.sentences[n].paragraph for n in sentences}
@@ -24,7 +24,7 @@ def components(essay: Subject) -> dict[str, float]:
     }
 
 
-def labels(essay: Subject) -> dict[str, float]:
+def labels(essay: EssayView) -> dict[str, float]:
     count = Counter(essay.graph.roles.values())
     return {
         "major_claims": count[MAJOR_CLAIM],
@@ -36,7 +36,7 @@ def labels(essay: Subject) -> dict[str, float]:
     }
 
 
-def flow(essay: Subject) -> dict[str, float]:
+def flow(essay: EssayView) -> dict[str, float]:
     graph = essay.graph
     holding = {role: graph.paragraphs_of(graph.with_role(role)) for role in ROLES}
     steps = Counter(pairwise(graph.roles.values()))
@@ -50,7 +50,7 @@ def flow(essay: Subject) -> dict[str, float]:
     }
 
 
-def support(essay: Subject) -> dict[str, float]:
+def support(essay: EssayView) -> dict[str, float]:
     graph = essay.graph
     supported = [graph.supports.in_degree(claim) > 0 for claim in graph.with_role(CLAIM)]
     supporting = [premise for premise in graph.with_role(PREMISE) if graph.supports.out_degree(premise)]
@@ -62,7 +62,7 @@ def support(essay: Subject) -> dict[str, float]:
     }
 
 
-def typology(essay: Subject) -> dict[str, float]:
+def typology(essay: EssayView) -> dict[str, float]:
     chains = [structure for structure in essay.graph.structures if structure.is_chain]
     trees = [structure for structure in essay.graph.structures if not structure.is_chain]
     return {
@@ -74,11 +74,11 @@ def typology(essay: Subject) -> dict[str, float]:
     }
 
 
-def relations(essay: Subject) -> dict[str, float]:
+def relations(essay: EssayView) -> dict[str, float]:
     count = Counter(label for relation in essay.graph.relations for label in relation.types)
     return {f"relation_{label}": count[label] for label in RELATION_TYPES}
 
 
-def types(essay: Subject) -> dict[str, float]:
+def types(essay: EssayView) -> dict[str, float]:
     count = Counter(node.type for node in essay.graph.nodes.values())
     return {f"type_{label}": count[label] for label in COMPONENT_TYPES}

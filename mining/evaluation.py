@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from tqdm import tqdm
 
-from aes.argument import Component
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.argument import Component
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled, one_language
 from aes.mining.metrics import NO_RELATION, Items, Tally, end_to_end_items, pair_items
 from aes.mining.mined import with_heading
 from aes.mining.miner import Miner, MinerChoice
-from aes.mining.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ def evaluate_miner(
     return compare((essay, miner.read(essay.document, essay.text)) for essay in progress)
 
 
-def compare(readings: Iterable[tuple[Labelled, Reading]]) -> MinerEvaluation:
+def compare(tagged_essays: Iterable[tuple[Labelled, TaggedEssay]]) -> MinerEvaluation:
     items: dict[str, list[tuple[Items, Items]]] = defaultdict(list)
-    for essay, reading in readings:
-        for measure, pair in _items(essay, reading).items():
+    for essay, tagged in tagged_essays:
+        for measure, pair in _items(essay, tagged).items():
             items[measure].append(pair)
     # A corpus of components alone says nothing about relations.
     related = any(reference for reference, _ in items["link"])
@@ -62,21 +62,21 @@ def compare(readings: Iterable[tuple[Labelled, Reading]]) -> MinerEvaluation:
     return MinerEvaluation(pd.DataFrame(summary), pd.DataFrame(by_label))
 
 
-def _items(essay: Labelled, reading: Reading) -> dict[str, tuple[Items, Items]]:
-    reference, config = essay.argument, reading.config
-    predicted = with_heading(reading.argument(), essay.document, config.labels.filler)
+def _items(essay: Labelled, tagged: TaggedEssay) -> dict[str, tuple[Items, Items]]:
+    reference, config = essay.argument, tagged.config
+    predicted = with_heading(tagged.argument(), essay.document, config.labels.filler)
     unit = config.architecture.units
     units = (
-        reference.sentences if unit == "sentence" and reference.sentences else reading.inputs.spans.tolist()
+        reference.sentences if unit == "sentence" and reference.sentences else tagged.inputs.spans.tolist()
     )
     truth, guess = end_to_end_items(reference, units), end_to_end_items(predicted, units)
     result = {measure.replace("unit", unit): (truth[measure], guess[measure]) for measure in truth}
 
-    typed = reading.classify([(component.start, component.end) for component in reference.components])
+    typed = tagged.classify([(component.start, component.end) for component in reference.components])
     result["type_on_true_spans"] = _types(reference.components), _types(typed)
     pairs = (
         pair_items(reference),
-        pair_items(replace(reference, relations=reading.link(reference.components))),
+        pair_items(replace(reference, relations=tagged.link(reference.components))),
     )
     related = [{item for item in side if item[-1] != NO_RELATION} for side in pairs]
     linked = [{(source, target, "linked") for source, target, _ in side} for side in related]

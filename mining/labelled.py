@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from aes.argument import Argument
-from aes.document import Document, prepare
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.argument import Argument
+from aes.core.document import Document
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.languages import detect_language
+from aes.languages.preparation import prepare
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from aes.argument import Argument, Span
+from aes.core.argument import Argument, Span
 
 Items = set[tuple[Any, ...]]
 """What an argument asserts, under one measure. An item's last field is its label."""

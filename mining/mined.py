@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.argument import Argument, Component
-from aes.document import Document
+from aes.core.argument import Argument, Component
+from aes.core.document import Document
 
 
 @dataclass(frozen=True)

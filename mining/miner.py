@@ -12,16 +12,16 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 import aes
-from aes.document import Document
-from aes.errors import AesError
+from aes.core.document import Document
+from aes.core.errors import AesError
+from aes.files.replacement import checksum
 from aes.languages import get_language
-from aes.mining.backend import Backend
-from aes.mining.base_weights import find_base
-from aes.mining.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig
-from aes.mining.inputs import Cutter, Floats
+from aes.mining.backends.protocol import Backend
+from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.mined import Mined
-from aes.mining.reading import Reading
-from aes.output.replacement import checksum
+from aes.mining.model.base_weights import find_base
+from aes.mining.model.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig
+from aes.mining.model.inputs import Floats, InputBuilder
 
 
 def require_torch(purpose: str) -> None:
@@ -29,12 +29,12 @@ def require_torch(purpose: str) -> None:
         raise AesError(f"{purpose} needs PyTorch. Install aes with its `train` extra: pip install '.[train]'")
 
 
-def read(cutter: Cutter, backend: Backend, document: Document, text: str) -> Reading:
+def read(input_builder: InputBuilder, backend: Backend, document: Document, text: str) -> TaggedEssay:
     if not document.sentences:
         raise AesError("The essay has no sentence to mine.")
-    inputs = cutter.assemble(cutter.cut(document, text))
+    inputs = input_builder.assemble(input_builder.cut(document, text))
     sentences = tuple((sentence.start, sentence.end) for sentence in document.sentences)
-    return Reading(cutter.config, backend, sentences, inputs, backend.tag(inputs))
+    return TaggedEssay(input_builder.config, backend, sentences, inputs, backend.tag(inputs))
 
 
 class Miner:
@@ -76,38 +76,40 @@ class Miner:
         if GRAPHS in self.config.checksums:
             find_base(self.config.architecture)
 
-    def read(self, document: Document, text: str) -> Reading:
-        return read(self.cutter, self.backend, document, text)
+    def read(self, document: Document, text: str) -> TaggedEssay:
+        return read(self.input_builder, self.backend, document, text)
 
     def mine(self, document: Document, text: str) -> Mined:
         """Mine one essay, alone, so that its result cannot depend on others. `text` is the original."""
-        reading = self.read(document, text)
-        tags = reading.tags
+        tagged = self.read(document, text)
+        tags = tagged.tags
         vector = np.concatenate([tags.topics[:, 1].mean(axis=0), tags.states.mean(axis=0) / 16])
-        flow = (1 + np.tanh(tags.flow[reading.inputs.sentence_starts] / 2)) / 2
-        return Mined(reading.argument(), vector, flow)
+        flow = (1 + np.tanh(tags.flow[tagged.inputs.sentence_starts] / 2)) / 2
+        return Mined(tagged.argument(), vector, flow)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Topic vectors of unit length: the mean of each text's static word vectors."""
-        means = np.array([self.backend.static(self.cutter.tokens(text)).mean(axis=0) for text in texts])
+        means = np.array(
+            [self.backend.static(self.input_builder.tokens(text)).mean(axis=0) for text in texts]
+        )
         return means / np.linalg.norm(means, axis=-1, keepdims=True).clip(1e-9)
 
     @cached_property
-    def cutter(self) -> Cutter:
+    def input_builder(self) -> InputBuilder:
         with safe_open(self.folder / WEIGHTS, "numpy") as weights:
             rows, rarity = weights.get_tensor("rows").astype(np.int64), weights.get_tensor("rarity")
-        return Cutter(self.config, Tokenizer.from_file(str(self.folder / TOKENIZER)), rows, rarity)
+        return InputBuilder(self.config, Tokenizer.from_file(str(self.folder / TOKENIZER)), rows, rarity)
 
     @cached_property
     def backend(self) -> Backend:
         if self.device == "cpu" and GRAPHS in self.config.checksums:
-            from aes.mining.onnx_backend import OnnxBackend
+            from aes.mining.backends.onnx_backend import OnnxBackend
 
             return OnnxBackend(self.folder, self.config, self.threads)
         require_torch(f"The miner {self.folder}" if self.device == "cpu" else "Mining on a GPU")
         import torch
 
-        from aes.mining.torch_backend import TorchBackend, choose_device, load_network
+        from aes.mining.backends.torch_backend import TorchBackend, choose_device, load_network
 
         torch.set_num_threads(self.threads)
         device = choose_device(self.device)

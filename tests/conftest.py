@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import aes
-from aes.output import write_table
+from aes.files.table_writing import write_table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aes
-from aes.scheme import COMPONENT_TYPES, GROUP, HORIZONTAL, VERTICAL, WAYS
+from aes.core.scheme import COMPONENT_TYPES, GROUP, HORIZONTAL, VERTICAL, WAYS
 
 PIECES = [
     *(

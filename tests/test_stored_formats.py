@@ -1,25 +1,49 @@
-"""What users saved with a release must give the same scores in every later one.
+"""What users saved with a release must give the same results in every later one.
 
-The built-in models are format 1, miner included. Before replacing them, copy their folders under
-tests/stored/ and name those in MODELS. Never record the scores again.
+Each folder of tests/stored/ was written by the release that its README names. Never record one again.
 """
 
-import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import aes
-from aes.grading.model import BUILTIN
 
-STORED = Path(__file__).with_name("stored")
-MODELS = {"format-1-en": BUILTIN / "en", "format-1-zh": BUILTIN / "zh"}
+FORMAT_1 = Path(__file__).with_name("stored") / "format-1"
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_saved_model_gives_the_scores_that_it_gave(name, examples):
-    recorded = json.loads((STORED / f"{name}.json").read_text("utf-8"))
-    files = [examples / "essays" / f"{essay}.txt" for essay in recorded["raw_scores"]]
-    scores = aes.score(files, MODELS[name])
-    assert set(scores["grader_hash"]) == {recorded["grader_hash"]}
-    assert list(scores["raw_score"]) == pytest.approx(list(recorded["raw_scores"].values()), abs=0.005)
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_saved_grader_gives_the_scores_that_it_gave(language, examples):
+    recorded = pd.read_csv(FORMAT_1 / f"scores-{language}.csv", dtype={"id": str})
+    essays = aes.read_essays([examples / "essays", examples / "class.csv"], where=f"language={language}")
+    scores = aes.score(essays, FORMAT_1 / f"grader-{language}")
+    assert list(scores["id"]) == list(recorded["id"])
+    for column in recorded.filter(regex="score|likely"):
+        assert list(scores[column]) == pytest.approx(list(recorded[column]), abs=0.005), column
+
+
+def test_a_saved_miner_finds_the_arguments_that_it_found(examples):
+    def structure(argument):
+        return (
+            [(part.start, part.end, part.type) for part in argument.components],
+            [(link.source, link.target, link.types) for link in argument.relations],
+        )
+
+    recorded = list(aes.read_essays(FORMAT_1 / "mined.jsonl"))
+    bare = aes.read_essays([examples / "essays" / f"{essay.id}.txt" for essay in recorded])
+    found = [analysis.argument for _, analysis in aes.mine(bare, miner=FORMAT_1 / "miner")]
+    assert all(essay.argument.components for essay in recorded)
+    assert list(map(structure, found)) == [structure(essay.argument) for essay in recorded]
+
+
+def test_an_argument_file_opens_whole():
+    path = FORMAT_1 / "arguments.jsonl"
+    lines = pd.read_json(path, lines=True, precise_float=True).to_dict("records")
+    for essay, line in zip(aes.read_essays(path), lines, strict=True):
+        assert (essay.id, essay.text, essay.language) == (line["id"], line["text"], line["language"])
+        for read, written in zip(essay.argument.components, line["components"], strict=True):
+            assert written.items() <= vars(read).items()
+        assert [list(link.types) for link in essay.argument.relations] == [
+            link["types"] for link in line["relations"]
+        ]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from aes import __version__
-from aes.errors import AesError
+from aes.core.errors import AesError
 
 COMMANDS = {
     "score": "score essays",

@@ -11,12 +11,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from aes.cache import Cache
+    from aes.pipeline.cache import Cache
 
     cache = Cache()
     if args.action == "clear":
         cache.clear()
     print(cache.folder)
-    for shelf, (entries, size) in cache.usage().items():
-        print(f"  {shelf}: {entries:,} entries, {size / 1e6:,.1f} MB")
+    for section, (entries, size) in cache.usage().items():
+        print(f"  {section}: {entries:,} entries, {size / 1e6:,.1f} MB")
     return 0

@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from aes.comparison.comparing import compare
     from aes.comparison.page import write_comparison
-    from aes.output import check_folder
+    from aes.files.replacement import check_folder
 
     essays = list(essays_from(args))
     check_folder(args.output)

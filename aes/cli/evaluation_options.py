@@ -9,7 +9,7 @@ from typing import Any
 from aes.cli.grading_options import grading_options
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import run_options
-from aes.errors import AesError
+from aes.core.errors import AesError
 
 
 def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
@@ -35,7 +35,7 @@ def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
 
 def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> int:
     """Call `evaluate` or `ablate`, and write its page."""
-    from aes.output import check_folder, replacing_folder
+    from aes.files.replacement import check_folder, replacing_folder
 
     essays = list(essays_from(args))
     check_folder(args.output)

@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from aes.exports import write_features
+    from aes.scoring.exports import write_features
 
     choices = {"groups": args.groups, "model": args.model, "miner": args.miner}
     summary = write_features(essays_from(args), args.output, **choices, **run_options(args))

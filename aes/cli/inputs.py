@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from aes.reading import Essays
+    from aes.files.essays import Essays
 
 _ROLES = ("id", "text", "prompt", "title", "language")
 _KEYWORDS = ("scores", "where", "language", "prompt", "encoding", *(f"{role}_column" for role in _ROLES))
@@ -28,6 +28,6 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 
 
 def essays_from(args: argparse.Namespace) -> "Essays":
-    from aes.reading import read_essays
+    from aes.files.opening import read_essays
 
     return read_essays(args.inputs, **{keyword: getattr(args, keyword) for keyword in _KEYWORDS})

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from aes.exports import write_arguments
+    from aes.scoring.exports import write_arguments
 
     essays = essays_from(args)
     summary = write_arguments(essays, args.output, miner=args.miner, format=args.format, **run_options(args))

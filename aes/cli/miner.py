@@ -93,7 +93,7 @@ def _train(args: Namespace) -> int:
 
 def _evaluate(args: Namespace) -> int:
     import aes
-    from aes.output import check_folder, replacing_folder
+    from aes.files.replacement import check_folder, replacing_folder
     from aes.pages import Page, Section, Table
 
     essays = essays_from(args)

@@ -24,8 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from aes.files.replacement import check_folder, protect
     from aes.grading.model import Model
-    from aes.output import check_folder, protect
     from aes.rules.extraction import extract_rules
     from aes.rules.page import write_rules
     from aes.rules.rubric import Rubric

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from aes.pipeline import RunOptions
+    from aes.pipeline.options import RunOptions
 
 
 def add_run_options(parser: ArgumentParser) -> None:

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from aes.batch import write_scores
+    from aes.scoring.batch import write_scores
 
     summary = write_scores(
         essays_from(args),

@@ -24,8 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from aes.files.replacement import check_folder
     from aes.grading.training import train
-    from aes.output import check_folder
 
     check_folder(args.output)
     essays = list(essays_from(args))

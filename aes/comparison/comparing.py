@@ -6,16 +6,18 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from aes.analysis import Analysis
 from aes.comparison import groups, statistics
 from aes.comparison.cooccurrence import count_pairs, networks, type_shares
 from aes.comparison.result import Comparison
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.analysis import Analysis
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.grading.mark_columns import read_marks
 from aes.grading.marked import log_left_out
 from aes.grading.scale import Scale
-from aes.pipeline import MinerChoice, RunOptions, analyse
+from aes.mining.miner import MinerChoice
+from aes.pipeline.analysing import analyse
+from aes.pipeline.options import RunOptions
 
 _FEWEST_ESSAYS = 3
 _FEWEST_TYPES = 3

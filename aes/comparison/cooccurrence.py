@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 import pandas as pd
 
-from aes.argument import Argument
-from aes.scheme import HORIZONTAL, RELATION_TYPES
+from aes.core.argument import Argument
+from aes.core.scheme import HORIZONTAL, RELATION_TYPES
 
 
 def count_pairs(argument: Argument, window: int) -> Counter[frozenset[str]]:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError, some_of, unknown_choice
-from aes.essay import Essay
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.files.columns import column_key, fold
+from aes.files.selection import RowFilter
 from aes.languages import detect_language
-from aes.reading.columns import column_key, fold
-from aes.reading.selection import Condition
+from aes.languages.wording import some_of, unknown_choice
 
 HIGH, LOW, NEITHER = "high", "low", ""
 _SHARE = 1 / 3
@@ -54,7 +55,7 @@ def by_column(
     names = values if between is None else between
     if len(names) != 2:
         raise AesError(f"Name two groups of the column {column!r} with --between A B. Its values: {listed}.")
-    member = np.array([list(map(Condition(f"{column}=={name}").holds, rows)) for name in names])
+    member = np.array([list(map(RowFilter(f"{column}=={name}").holds, rows)) for name in names])
     if member.all(axis=0).any():
         raise AesError(f"Some essays are both {names[0]!r} and {names[1]!r}. Give each value to one group.")
     for name, found in zip(names, member, strict=True):

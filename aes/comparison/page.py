@@ -1,7 +1,6 @@
 """A comparison as a page."""
 
 import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,11 @@ import pandas as pd
 from aes.comparison.drawings import draw_difference, draw_essays, draw_means
 from aes.comparison.groups import HIGH, LOW
 from aes.comparison.result import SIGNIFICANCE, Comparison
+from aes.files.replacement import replacing_folder
 from aes.languages import get_language
-from aes.output import replacing_folder
+from aes.languages.wording import wording
 from aes.pages import Figure, Page, Section, Table, drawing
-from aes.scheme import NAMES
 
-_WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
 _LONGEST_NAME = 40
 
 
@@ -29,8 +27,8 @@ def write_comparison(found: Comparison, folder: str | os.PathLike[str], language
 
 
 def _page(found: Comparison, code: str) -> Page:
-    words = _WORDING[code]
-    labels = {label: NAMES[code].get(label, label) for label in found.types.index}
+    words = wording(code, "comparison")
+    labels = {label: wording(code, "scheme").get(label, label) for label in found.types.index}
     names = [words[HIGH], words[LOW]] if found.names == (HIGH, LOW) else _short(found.names)
     headings = words["headings"] | {"first": names[0], "second": names[1]}
 

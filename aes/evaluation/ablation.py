@@ -10,20 +10,22 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import norm
 
-from aes.errors import AesError, unknown_choice
-from aes.essay import Essay
-from aes.evaluation.bootstrap import Metric, estimate
-from aes.evaluation.metrics import qwk
-from aes.evaluation.plans import Plan, Split
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.evaluation.predictions import fit_and_predict, run_all
 from aes.evaluation.prompts import Estimates, by_prompt, labelled
 from aes.evaluation.sample import read_sample
 from aes.evaluation.scales import ScaleChoice
+from aes.evaluation.splits import Split, Splitter
 from aes.features.catalogue import ARGUMENT_GROUPS, check_groups, names
 from aes.features.content import ContentScores
-from aes.grading.predictor import known_values
+from aes.grading.fitted import known_values
+from aes.languages.wording import unknown_choice
+from aes.mining.miner import MinerChoice
 from aes.pages import Page
-from aes.pipeline import MinerChoice, RunOptions
+from aes.pipeline.options import RunOptions
+from aes.stats.bootstrap import Metric, estimate
+from aes.stats.metrics import qwk
 
 _MARKS = {0.001: "***", 0.01: "**", 0.05: "*"}
 _PAIRED: dict[str, Metric] = {
@@ -74,14 +76,14 @@ def ablate(
 
     No grader builds on the built-in one, which would bring every group back in.
     """
-    listed, plan = list(essays), Plan(folds, cross_prompt, test)
-    plan.check(listed)
+    listed, splitter = list(essays), Splitter(folds, cross_prompt, test)
+    splitter.check(listed)
     wanted = check_groups([group for one in sets for group in one.groups] if sets else groups)
     for one in sets or ():
         if one.against not in (known := ["", *(other.name for other in sets or ())]):
             raise unknown_choice("feature set", one.against, known[1:])
     sample = read_sample(listed, column, scale, miner, wanted, **options)
-    method, splits = plan.splits(sample)
+    method, splits = splitter.splits(sample)
     if not sets:
         varying = [group for group in wanted if _varies(group, sample.table)]
         if idle := [group for group in wanted if group not in varying]:

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from aes.evaluation import metrics
-from aes.evaluation.bootstrap import Metric, estimate
 from aes.evaluation.prompts import FEWEST_ESSAYS, MEAN, Estimates, as_table, by_prompt, counted
+from aes.stats import metrics
+from aes.stats.bootstrap import Metric, estimate
 
 POOLED = "all prompts pooled"
 MET, NOT_MET, NOT_CHECKED = "met", "NOT met", "not checked"

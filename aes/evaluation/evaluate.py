@@ -9,25 +9,26 @@ from typing import Unpack
 
 import pandas as pd
 
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.evaluation.agreement import acceptance, agreement, confusion
 from aes.evaluation.fairness import fairness, groups_of
 from aes.evaluation.leaks import safe_prior
-from aes.evaluation.plans import Plan
 from aes.evaluation.predictions import fit_and_predict, predict_unseen, run_all
 from aes.evaluation.prompts import labelled
 from aes.evaluation.raters import rater_agreement
 from aes.evaluation.sample import Sample, cells, read_sample
 from aes.evaluation.scales import ScaleChoice
+from aes.evaluation.splits import Splitter
 from aes.evaluation.uncertainty import coverage, handing_over
 from aes.grading.mark_columns import read_marks
 from aes.grading.marks import is_unmarked
 from aes.grading.model import Model
 from aes.grading.scale import Scale
 from aes.languages import detect_language
+from aes.mining.miner import MinerChoice
 from aes.pages import Page
-from aes.pipeline import MinerChoice, RunOptions
+from aes.pipeline.options import RunOptions
 
 BUILTIN = "builtin"
 _SECOND_RATER = "score2"
@@ -78,15 +79,15 @@ def evaluate(
     miner: MinerChoice = None,
     **options: Unpack[RunOptions],
 ) -> Evaluation:
-    """Judge a saved `model` (or "builtin"), or else graders fitted as `train` fits them; see `Plan`.
+    """Judge a saved `model` (or "builtin"), or else graders fitted as `train` fits them; see `Splitter`.
 
     column: the people's marks. A model with a trait of that name is judged on that trait.
     raters: the columns of two raters' marks, or only the second's where `column` is the first's. By
         default `score2` is the second rater of `score`.
     by: columns that divide the writers into groups, for fairness.
     """
-    listed, plan = list(essays), Plan(folds, cross_prompt, test)
-    plan.check(listed)
+    listed, splitter = list(essays), Splitter(folds, cross_prompt, test)
+    splitter.check(listed)
     writers = {name: groups_of(listed, name) for name in by}
     if raters is None:
         marked_twice = not all(is_unmarked(essay.columns.get(_SECOND_RATER, "")) for essay in listed)
@@ -96,13 +97,13 @@ def evaluate(
 
     if model is None:
         sample = read_sample(listed, column, scale, miner, groups, **options)
-        method, splits = plan.splits(sample)
+        method, splits = splitter.splits(sample)
         built_on = safe_prior(sample, kind, groups, miner) if prior else None
         fit = partial(fit_and_predict, kind=kind, groups=groups, prior=built_on)
         predictions = pd.concat(run_all(fit, splits, "Fitting graders", options))
         return _measure(f"{kind} graders, by {method}", predictions, sample, raters, writers)
 
-    if (plan, kind, groups, prior, miner) != (Plan(), "boosted", None, True, None):
+    if (splitter, kind, groups, prior, miner) != (Splitter(), "boosted", None, True, None):
         raise AesError("A saved model is judged as it is. With --model, leave out the options for fitting.")
     saved = _load(model, listed)
     listed = list(map(saved.adapt, listed))

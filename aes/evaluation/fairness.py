@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError
-from aes.essay import Essay
-from aes.evaluation.bootstrap import Metric, estimate
-from aes.evaluation.metrics import mean, qwk, within
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.evaluation.prompts import FEWEST_ESSAYS
 from aes.evaluation.sample import cells
+from aes.stats.bootstrap import Metric, estimate
+from aes.stats.metrics import mean, qwk, within
 
 GREATEST_DIFFERENCE = 0.1
 _MOST_GROUPS = 100

@@ -13,30 +13,30 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from aes.errors import AesError
+from aes.core.errors import AesError
 from aes.evaluation.leaks import seen_essays, seen_prompts
-from aes.evaluation.plans import Split
 from aes.evaluation.sample import Sample
 from aes.evaluation.scales import convert, same_ends
+from aes.evaluation.splits import Split
+from aes.grading.fitted import FittedGrader
 from aes.grading.grader import Grader
-from aes.grading.predictor import Predictor
-from aes.pipeline import RunOptions
+from aes.pipeline.options import RunOptions
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 def fit_and_predict(
-    split: Split, kind: str, groups: Sequence[str] | None, prior: Predictor | None = None
+    split: Split, kind: str, groups: Sequence[str] | None, prior: FittedGrader | None = None
 ) -> pd.DataFrame:
     grader = Grader(kind, groups, prior, split.scale, any_topic=split.new_prompts)
-    fitted = grader.fit(split.train, split.marks).predictor_
+    fitted = grader.fit(split.train, split.marks).fitted_
     if split.scale != split.test_scale:
         fitted = fitted.rescaled(split.test_scale, unmarked=split.test)
     return _predict(fitted, split.test, split.name)
 
 
-def predict_unseen(grader: Predictor, sample: Sample) -> pd.DataFrame:
+def predict_unseen(grader: FittedGrader, sample: Sample) -> pd.DataFrame:
     """By a saved grader. The essays that it was fitted on are left out of the sample."""
     seen = seen_essays(grader, sample.table)
     if seen.all():
@@ -69,7 +69,7 @@ def run_all(
         return list(tqdm(results, what, len(jobs), leave=False, disable=not options.get("progress") or None))
 
 
-def _predict(grader: Predictor, table: pd.DataFrame, fold: str) -> pd.DataFrame:
+def _predict(grader: FittedGrader, table: pd.DataFrame, fold: str) -> pd.DataFrame:
     raw, flags = grader.review(table)
     low, high = grader.likely_range(raw).T
     return table[["id"]].assign(

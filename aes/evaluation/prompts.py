@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from aes.evaluation.bootstrap import Estimate, average
+from aes.stats.bootstrap import Estimate, average
 
 MEAN = "mean of prompts"
 FEWEST_ESSAYS = 10

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from aes.errors import AesError
-from aes.evaluation.bootstrap import Metric, estimate
-from aes.evaluation.metrics import Counts, Value, prmse, qwk, within
+from aes.core.errors import AesError
 from aes.evaluation.prompts import FEWEST_ESSAYS, Estimates, as_table, by_prompt
 from aes.evaluation.sample import Sample, cells
 from aes.grading.marks import is_unmarked, read_number
 from aes.grading.scale import Scale
+from aes.stats.bootstrap import Metric, estimate
+from aes.stats.metrics import Counts, Value, prmse, qwk, within
 
 _LIKE_RATIO = 1.5
 """Mean marks that differ by this factor are on different scales."""

@@ -8,15 +8,17 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.evaluation.scales import ScaleChoice, scale_groups
+from aes.files.columns import column_key
 from aes.grading.mark_columns import cells_of, read_marks
 from aes.grading.marked import other_types, with_marks
-from aes.pipeline import MinerChoice, RunOptions, analyse
-from aes.reading.columns import column_key
-from aes.screening import near_copies
-from aes.table import to_table
+from aes.mining.miner import MinerChoice
+from aes.pipeline.analysing import analyse
+from aes.pipeline.options import RunOptions
+from aes.pipeline.table import to_table
+from aes.stats.near_copies import near_copies
 
 
 @dataclass

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from aes.errors import unknown_choice
 from aes.grading.mark_columns import scale_bands
 from aes.grading.scale import Scale
+from aes.languages.wording import unknown_choice
 
 StatedScale = Scale | str | None
 ScaleChoice = StatedScale | Mapping[str, StatedScale]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from aes.evaluation.bootstrap import Metric, estimate
-from aes.evaluation.metrics import mean, qwk
 from aes.evaluation.prompts import Estimates, as_table, by_prompt, counted
+from aes.stats.bootstrap import Metric, estimate
+from aes.stats.metrics import mean, qwk
 
 SHARES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 

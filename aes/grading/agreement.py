@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from aes.evaluation.bootstrap import estimate
-from aes.evaluation.metrics import qwk, within
-from aes.grading.forest import Floats
+from aes.core.arrays import Floats
 from aes.grading.scale import Scale
+from aes.stats.bootstrap import estimate
+from aes.stats.metrics import qwk, within
 
 
 @dataclass(frozen=True)

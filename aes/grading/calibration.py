@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aes.grading.forest import Floats
+from aes.core.arrays import Floats
 from aes.grading.scale import Scale
 
 COVERAGE = 0.8

@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from aes.core.arrays import Floats
+
 LEAF = -1
 _ROWS_AT_ONCE = 500
 

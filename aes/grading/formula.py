@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from aes.grading.forest import Floats, Forest
+from aes.core.arrays import Floats
+from aes.grading.forest import Forest
 
 
 def ramps(design: Floats, knots: Floats) -> Floats:

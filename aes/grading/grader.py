@@ -9,19 +9,21 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from aes.errors import AesError, unknown_choice
-from aes.evaluation.folds import folds
-from aes.evaluation.metrics import qwk
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
 from aes.features.catalogue import check_groups, names
 from aes.features.content import ContentScores
 from aes.features.content_weights import SOURCES, ContentWeights
+from aes.features.signals import SIGNALS
 from aes.grading.calibration import Calibration
-from aes.grading.forest import Floats
+from aes.grading.fitted import FittedGrader, known_values
 from aes.grading.learners import LEARNERS
-from aes.grading.predictor import Predictor, known_values
+from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
 from aes.grading.scale import Scale
-from aes.screening import SIGNALS, TrainingProfile
+from aes.languages.wording import unknown_choice
+from aes.stats.folds import folds
+from aes.stats.metrics import qwk
 
 FEWEST_TO_FIT = 3
 _ROUNDING = 0.01
@@ -53,7 +55,7 @@ class Grader(RegressorMixin, BaseEstimator):
         self,
         kind: str = "boosted",
         groups: Sequence[str] | None = None,
-        prior: Predictor | None = None,
+        prior: FittedGrader | None = None,
         scale: Scale | None = None,
         inner_folds: int = 5,
         any_topic: bool = False,
@@ -86,7 +88,7 @@ class Grader(RegressorMixin, BaseEstimator):
         self.held_out_ = stretch * held_out + shift
 
         screened = set(SIGNALS) <= set(table)
-        self.predictor_ = Predictor(
+        self.fitted_ = FittedGrader(
             self.kind,
             dict(zip(columns, np.median(design, axis=0).tolist(), strict=True)),
             learn(design, y, prior_raw, columns).mapped(float(stretch), float(shift)),
@@ -119,9 +121,9 @@ class Grader(RegressorMixin, BaseEstimator):
         """Quadratic weighted kappa."""
         return float(qwk(_as_numbers(list(marks), self._fitted().scale), self.predict(table)))
 
-    def _fitted(self) -> Predictor:
-        check_is_fitted(self, "predictor_")
-        return self.predictor_
+    def _fitted(self) -> FittedGrader:
+        check_is_fitted(self, "fitted_")
+        return self.fitted_
 
     def _numbers(self, marks: list[object], table: pd.DataFrame) -> tuple[Scale, Floats]:
         scale = self.scale or Scale.infer(marks)

@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
+from aes.core.arrays import Floats
 from aes.features.content_weights import SOURCES
-from aes.grading.forest import LEAF, Floats, Forest, Tree
+from aes.grading.forest import LEAF, Forest, Tree
 from aes.grading.formula import Formula, Linear, ramps
 
 Learner = Callable[[Floats, Floats, Floats, Sequence[str]], Formula]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from aes.errors import AesError
+from aes.core.errors import AesError
 
 NAME = "model.json"
 FORMAT = 1

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from aes.errors import AesError, unknown_choice
-from aes.essay import Essay
-from aes.grading.forest import Floats
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.files.columns import find_column
 from aes.grading.marks import is_unmarked, read_number
 from aes.grading.scale import Scale
-from aes.reading.columns import find_column
+from aes.languages.wording import unknown_choice
 
 _ESSAYS_TO_SHOW_A_SCALE = 10
 

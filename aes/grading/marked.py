@@ -7,16 +7,17 @@ from typing import NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError, some_of
-from aes.essay import Essay
-from aes.grading.forest import Floats
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.grading.mark_columns import check_marks, read_marks
 from aes.grading.model import given_types
 from aes.grading.scale import Scale
 from aes.languages import get_language
-from aes.mining.miner import Miner
-from aes.pipeline import MinerChoice, RunOptions
-from aes.table import feature_table
+from aes.languages.wording import some_of
+from aes.mining.miner import Miner, MinerChoice
+from aes.pipeline.options import RunOptions
+from aes.pipeline.table import feature_table
 
 _log = logging.getLogger(__name__)
 _STRAY_LANGUAGE_SHARE = 0.2

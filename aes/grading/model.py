@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from aes import __version__
-from aes.essay import Essay
+from aes.core.essay import Essay
+from aes.files.replacement import replacing_folder
 from aes.grading import manifest, storage
 from aes.grading.agreement import Agreement
-from aes.grading.predictor import Predictor
+from aes.grading.fitted import FittedGrader
 from aes.grading.scale import Scale
 from aes.languages import get_language
 from aes.mining.miner import Miner
-from aes.output import replacing_folder
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
 _MINER = "miner"
@@ -24,7 +24,7 @@ _MINER = "miner"
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
-    graders: Mapping[str, Predictor]
+    graders: Mapping[str, FittedGrader]
     """By the column of marks that each learned. The first gives the score, and any others are traits."""
     miner: Miner
     agreement: Mapping[str, Agreement] = field(default_factory=dict)
@@ -73,7 +73,7 @@ class Model:
         return next(iter(self.graders))
 
     @property
-    def grader(self) -> Predictor:
+    def grader(self) -> FittedGrader:
         return self.graders[self.column]
 
     @property

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from aes.grading.fitted import FittedGrader
 from aes.grading.model import Model
-from aes.grading.predictor import Predictor
-from aes.mining.miner import Miner
-from aes.pipeline import MinerChoice
+from aes.mining.miner import Miner, MinerChoice
 
 _log = logging.getLogger(__name__)
 _MOST_SEEN = 0.02
@@ -21,7 +20,7 @@ def builtin_prior(
     groups: Iterable[str] | None = None,
     miner: MinerChoice = None,
     new_prompts: bool = False,
-) -> Predictor | None:
+) -> FittedGrader | None:
     """The built-in grader of the table's language, unless building on it would be wrong.
 
     Give the whole table, with any test essays. Set `new_prompts` if results are to hold for unseen prompts.

@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.errors import AesError, some_of
+from aes.core.errors import AesError
 from aes.grading.marks import find_ladder, is_unmarked, looks_like_date, plain, read_number
+from aes.languages.wording import some_of
 
 _DECIMALS = 2
 _MOST_LEVELS = 100_001

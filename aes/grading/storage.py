@@ -1,4 +1,4 @@
-"""A predictor as JSON, safetensors and LightGBM text. Nothing here can run code when it is read."""
+"""A grader as JSON, safetensors and LightGBM text. Nothing here can run code when it is read."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from aes.errors import AesError
+from aes.core.errors import AesError
 from aes.features.catalogue import CATALOGUE
 from aes.features.content_weights import ContentWeights
 from aes.grading.calibration import Calibration
+from aes.grading.fitted import FittedGrader
 from aes.grading.forest import Forest
 from aes.grading.formula import Formula, Linear
-from aes.grading.predictor import Predictor
+from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
 from aes.grading.scale import Scale
-from aes.screening import TrainingProfile
 
 Record = dict[str, Any]
 
 
-def pack(predictor: Predictor, stem: str) -> tuple[Record, dict[str, bytes]]:
-    """The predictor's JSON record, and its files by name. Its prior is the caller's to pack."""
-    formula, calibration = predictor.formula, predictor.calibration
-    parts = {"linear": formula.linear, "calibration": calibration, "provenance": predictor.provenance}
-    fields = {part: vars(value) for part, value in (parts | dict(predictor.content)).items()}
+def pack(grader: FittedGrader, stem: str) -> tuple[Record, dict[str, bytes]]:
+    """The grader's JSON record, and its files by name. Its prior is the caller's to pack."""
+    formula, calibration = grader.formula, grader.calibration
+    parts = {"linear": formula.linear, "calibration": calibration, "provenance": grader.provenance}
+    fields = {part: vars(value) for part, value in (parts | dict(grader.content)).items()}
     arrays = {
         f"{part}.{name}": np.ascontiguousarray(value)
         for part, values in fields.items()
@@ -34,24 +34,24 @@ def pack(predictor: Predictor, stem: str) -> tuple[Record, dict[str, bytes]]:
     }
     record = {
         "files": stem,
-        "kind": predictor.kind,
-        "scale": asdict(predictor.scale),
-        "features": list(predictor.typical),
-        "typical": list(predictor.typical.values()),
+        "kind": grader.kind,
+        "scale": asdict(grader.scale),
+        "features": list(grader.typical),
+        "typical": list(grader.typical.values()),
         "intercept": formula.intercept,
         "prior_weight": formula.prior_weight,
-        "content": list(predictor.content),
+        "content": list(grader.content),
         "numbers": {
             part: {name: value for name, value in values.items() if isinstance(value, int | float)}
             for part, values in fields.items()
         },
-        "profile": predictor.profile and predictor.profile.to_json(),
+        "profile": grader.profile and grader.profile.to_json(),
     }
-    trees = formula.forest.to_text(list(predictor.typical))
+    trees = formula.forest.to_text(list(grader.typical))
     return record, {f"{stem}.safetensors": safetensors.numpy.save(arrays), f"{stem}.txt": trees.encode()}
 
 
-def unpack(record: Record, files: Mapping[str, bytes], prior: Predictor | None = None) -> Predictor:
+def unpack(record: Record, files: Mapping[str, bytes], prior: FittedGrader | None = None) -> FittedGrader:
     if unknown := [name for name in record["features"] if name not in CATALOGUE]:
         raise AesError(
             f"The grader uses features that this release lacks, such as {unknown[0]!r}. Upgrade aes."
@@ -61,7 +61,7 @@ def unpack(record: Record, files: Mapping[str, bytes], prior: Predictor | None =
         part, name = key.split(".")
         fields[part][name] = array
     forest = Forest.from_text(files[f"{record['files']}.txt"].decode())
-    return Predictor(
+    return FittedGrader(
         record["kind"],
         dict(zip(record["features"], record["typical"], strict=True)),
         Formula(record["intercept"], Linear(**fields["linear"]), forest, record["prior_weight"]),

@@ -7,10 +7,8 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
-from aes.errors import AesError, unknown_choice
-from aes.essay import Essay
-from aes.evaluation.folds import folds
-from aes.evaluation.metrics import ACCEPTABLE_QWK
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
 from aes.grading.grader import Grader
@@ -19,9 +17,12 @@ from aes.grading.marked import Marked, other_types, with_marks
 from aes.grading.model import Model
 from aes.grading.prior import builtin_prior
 from aes.grading.scale import Scale
-from aes.mining.miner import Miner
-from aes.pipeline import MinerChoice, RunOptions
-from aes.table import feature_table
+from aes.languages.wording import unknown_choice
+from aes.mining.miner import Miner, MinerChoice
+from aes.pipeline.options import RunOptions
+from aes.pipeline.table import feature_table
+from aes.stats.folds import folds
+from aes.stats.metrics import ACCEPTABLE_QWK
 
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
@@ -57,23 +58,23 @@ def train(
     marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
     main = marked[column].table
     own_miner = Miner.open(miner, main["language"].iloc[0])
-    foreign = other_types(own_miner, main, listed)
+    given_labels = other_types(own_miner, main, listed)
     built_on = builtin_prior(main, kind=kind, groups=groups, miner=own_miner) if prior else None
     graders, agreement, notes = {}, {}, []
     for label, data in marked.items():
         _require_enough(label, data.marks[~data.table["digest"].duplicated()])
         grader = Grader(kind, groups, built_on, data.scale)
         agreement[label] = _cross_validate(grader, data, label, options.get("progress", False))
-        graders[label] = grader.fit(data.table, data.marks).predictor_
+        graders[label] = grader.fit(data.table, data.marks).fitted_
         notes += _cautions(label, agreement[label])
     if built_on:
         notes.append("It builds on the built-in grader, and carries that grader's terms of use.")
-    if foreign:
+    if given_labels:
         notes.append(
-            f"It scores only essays that come labelled {', '.join(foreign)}. To score bare text, make a "
+            f"It scores only essays that come labelled {', '.join(given_labels)}. To score bare text, make a "
             "miner with `aes miner train` and train again with --miner."
         )
-    return Model(name, graders, own_miner, agreement, tuple(notes), foreign)
+    return Model(name, graders, own_miner, agreement, tuple(notes), given_labels)
 
 
 def _cross_validate(grader: Grader, data: Marked, label: str, progress: bool) -> Agreement:

@@ -1,11 +1,15 @@
 """The languages, as parallel modules behind one interface."""
 
-from aes.errors import unknown_choice
-from aes.languages.base import Language
-from aes.languages.chinese import Chinese
-from aes.languages.english import English
+from aes.languages.en.lexicon import EnglishLexicon
+from aes.languages.en.rules import English
+from aes.languages.lexicon import Lexicon
+from aes.languages.rules import Language
+from aes.languages.wording import unknown_choice
+from aes.languages.zh.lexicon import ChineseLexicon
+from aes.languages.zh.rules import Chinese
 
 LANGUAGES: dict[str, Language] = {language.code: language for language in (Chinese(), English())}
+LEXICONS: dict[str, Lexicon] = {lexicon.code: lexicon for lexicon in (ChineseLexicon(), EnglishLexicon())}
 
 
 def get_language(code: str) -> Language:

@@ -45,7 +45,7 @@ class Page:
 
     def write(self, folder: Path) -> Path:
         """Write index.html and a CSV for each table. For all or nothing, take a `replacing_folder`."""
-        from aes.output import write_table
+        from aes.files.table_writing import write_table
 
         folder.mkdir(parents=True, exist_ok=True)
         for section in self.sections:

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from aes.analysis import Analysis
-from aes.errors import AesError
+from aes.core.analysis import Analysis
+from aes.core.errors import AesError
 from aes.pipeline.fingerprint import code_fingerprint
 from aes.pipeline.steps import Job
 

@@ -2,27 +2,26 @@
 
 import hashlib
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import aes
-import aes.features
-from aes.cache import key_of
+from aes.pipeline.cache import key_of
 
-_MODULES = ("analysis", "argument", "arithmetic", "document", "paragraphs", "pipeline/steps", "scheme")
-_AFTER_THE_CACHE = ("content", "content_weights", "profile", "reviewing")
-"""These are fitted with a grader, or act on its scores."""
+_PACKAGES = ("core", "stats", "languages", "screening", "features")
+_AFTER_THE_CACHE = ("content", "content_weights")
+"""These are fitted with a grader."""
 _LIBRARIES = ("jieba", "opencc", "wordfreq")
 
 
 def source_files() -> list[Path]:
-    package = Path(aes.__file__).parent
-    folders = package / "languages", package / "screening", Path(aes.features.__file__).parent
-    return [package / f"{name}.py" for name in _MODULES] + [
+    folders = [Path(import_module(f"aes.{name}").__path__[0]) for name in _PACKAGES]
+    return [Path(__file__).with_name("steps.py")] + [
         path
         for folder in folders
         for path in sorted(folder.rglob("[!.]*.*"))
-        if path.suffix != ".pyc" and path.stem not in _AFTER_THE_CACHE
+        if path.suffix not in (".pyc", ".toml") and path.stem not in _AFTER_THE_CACHE
     ]
 
 

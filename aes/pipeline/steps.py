@@ -7,16 +7,21 @@ from pathlib import Path
 from threadpoolctl import ThreadpoolController
 
 from aes import __version__
-from aes.analysis import Analysis
-from aes.argument import Argument
-from aes.cache import Cache, key_of
-from aes.document import Document, prepare
-from aes.errors import AesError
-from aes.essay import Essay
+from aes.core.analysis import Analysis
+from aes.core.argument import Argument
+from aes.core.document import Document
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.features import extract, hashed_ngrams
+from aes.features.signals import measure
+from aes.features.topics import topic_sketch
+from aes.languages.passage import Passage
+from aes.languages.preparation import prepare
 from aes.mining.mined import Mined, with_heading
 from aes.mining.miner import Miner
-from aes.screening import measure, screen, signature, topic_sketch
+from aes.pipeline.cache import Cache, key_of
+from aes.screening.setting_aside import screen
+from aes.stats.near_copies import signature
 
 BLANK = "It has no words."
 _FROM_THE_ENCODER = {"content", "development"}
@@ -89,9 +94,9 @@ class Job:
             argument=argument,
             set_aside=screened.set_aside,
             features=extract(kept, argument, essay.text, task=task, flow=flow, embed=embed, groups=groups),
-            signals=measure(screened, task=task, flow=flow),
+            signals=measure(kept, screened.words_set_aside, task=task, flow=flow),
             topic=topic_sketch(kept),
-            signature=signature(kept),
+            signature=signature([word.text for word in Passage.of(kept).all_words]),
         )
 
     @property

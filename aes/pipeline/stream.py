@@ -10,11 +10,12 @@ from typing import Protocol
 
 from tqdm import tqdm
 
-from aes.analysis import Analysis
-from aes.cache import Cache
-from aes.errors import AesError, unknown_choice
-from aes.essay import Essay
-from aes.pipeline.plan import Planner, job_for, recall, remember
+from aes.core.analysis import Analysis
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.languages.wording import unknown_choice
+from aes.pipeline.cache import Cache
+from aes.pipeline.jobs import SettingsFor, job_for, recall, remember
 from aes.pipeline.steps import Job
 
 _JOBS_WORTH_A_WORKER = 12
@@ -43,7 +44,7 @@ class _Place:
 
 def stream(
     essays: Iterable[Essay],
-    planner: Planner,
+    settings_for: SettingsFor,
     *,
     workers: int | None = None,
     device: str = "cpu",
@@ -57,7 +58,7 @@ def stream(
     if workers and cluster:
         raise AesError("A cluster has its own workers. Give either --workers or --cluster.")
     total = length_hint(essays)
-    queue = _Queue(planner, workers, device, cluster, total)
+    queue = _Queue(settings_for, workers, device, cluster, total)
     # A log file gets a line now and then, not ten a second.
     interval = 0.1 if sys.stderr and sys.stderr.isatty() else 10
     try:
@@ -71,9 +72,14 @@ def stream(
 
 class _Queue:
     def __init__(
-        self, planner: Planner, workers: int | None, device: str, cluster: str | None, total: int
+        self, settings_for: SettingsFor, workers: int | None, device: str, cluster: str | None, total: int
     ) -> None:
-        self._planner, self._workers, self._device, self._cluster = planner, workers, device, cluster
+        self._settings_for, self._workers, self._device, self._cluster = (
+            settings_for,
+            workers,
+            device,
+            cluster,
+        )
         self._total = total
         self._cache = Cache()
         self._places: deque[_Place] = deque()
@@ -96,7 +102,7 @@ class _Queue:
             self._pool.close()
 
     def _add(self, essay: Essay) -> None:
-        work = job_for(essay, self._planner, self._device, self._cache)
+        work = job_for(essay, self._settings_for, self._device, self._cache)
         if isinstance(work, Job):
             work = recall(work, self._cache) or work
         self._places.append(_Place(essay, work))
@@ -104,7 +110,7 @@ class _Queue:
             return
         if work.needs_miner and not self._cluster and work.recipe.language not in self._fetched:
             # Once, here, and not by every worker at the same time.
-            self._planner(work.recipe.language).miner.fetch()
+            self._settings_for(work.recipe.language).miner.fetch()
             self._fetched.add(work.recipe.language)
         self._jobs += 1
         if self._pool:

@@ -11,8 +11,8 @@ from multiprocessing import resource_tracker
 import psutil
 from loky import ProcessPoolExecutor, cpu_count
 
-from aes.analysis import Analysis
-from aes.errors import AesError
+from aes.core.analysis import Analysis
+from aes.core.errors import AesError
 from aes.pipeline.steps import Job
 
 _BYTES_FOR_A_WORKER = 600_000_000

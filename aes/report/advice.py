@@ -8,11 +8,11 @@ from itertools import islice, takewhile
 from math import inf, prod
 from pathlib import Path
 
+from aes.core.analysis import SET_ASIDE_REASONS
+from aes.core.scheme import COMPONENT_TYPES, EVIDENCE
 from aes.features.graph import PREMISE
 from aes.languages import get_language
 from aes.report.outline import Outline, Part
-from aes.scheme import COMPONENT_TYPES, EVIDENCE
-from aes.screening.flags import SET_ASIDE_REASONS
 
 MOST_STEPS = 3
 _MOST_OF_A_KIND = 2

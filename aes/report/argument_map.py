@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from aes.argument import Relation
+from aes.core.argument import Relation
 from aes.report.outline import Outline, Part
 
 WIDTH = 400

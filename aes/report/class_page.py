@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from aes.grading.model import Model
-from aes.overrides import Override
+from aes.grading.scored import Override
 from aes.report.essay_page import EssayPage, page_name
 from aes.report.wording import templates
 
@@ -20,7 +20,7 @@ _LONGEST_TITLE = 120
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class ClassRow:
     """All that is kept of an essay once its page is written."""
 
     position: int
@@ -78,7 +78,7 @@ class Distribution:
     has_overrides: bool
 
     @classmethod
-    def of(cls, model: Model, entries: Sequence[Entry]) -> Self:
+    def of(cls, model: Model, entries: Sequence[ClassRow]) -> Self:
         scale = model.scale
         scores = [entry.final_score for entry in entries if entry.final_score is not None]
         counts = Counter(scores)
@@ -90,9 +90,9 @@ class Distribution:
         return cls(model, bars, scale.format(median_low(scores)), any(entry.is_settled for entry in entries))
 
 
-def render_class(entries: Sequence[Entry], language: str) -> Iterator[str]:
+def render_class(entries: Sequence[ClassRow], language: str) -> Iterator[str]:
     """The page, piece by piece. Each grader has its own distribution, since their scales differ."""
-    by_model: dict[Model, list[Entry]] = {entry.model: [] for entry in entries if entry.model}
+    by_model: dict[Model, list[ClassRow]] = {entry.model: [] for entry in entries if entry.model}
     # A person's mark for an essay that no grader read counts too, if there is only one scale it can be on.
     only_model = next(iter(by_model)) if len(by_model) == 1 else None
     for entry in entries:
@@ -115,7 +115,7 @@ def render_class(entries: Sequence[Entry], language: str) -> Iterator[str]:
     )
 
 
-def _least_certain(entries: list[Entry]) -> list[Entry]:
+def _least_certain(entries: list[ClassRow]) -> list[ClassRow]:
     """Of one grader's essays, among those that are in no other queue. A mark settled leaves the list."""
     plain = [entry for entry in entries if entry.score is not None and not entry.flags]
     doubtful = heapq.nlargest(round(_UNCERTAIN_SHARE * len(plain) + 0.4), plain, lambda entry: entry.doubt)

@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from aes.document import prepare
+from aes.core.scheme import RELATION_TYPES
+from aes.grading.scored import Scored
+from aes.languages.preparation import prepare
 from aes.report.advice import Step, next_steps, thresholds, weaknesses
 from aes.report.argument_map import lay_out
 from aes.report.marked_text import marked_paragraphs
 from aes.report.outline import Outline
 from aes.report.reasons import reasons_for
 from aes.report.wording import templates
-from aes.scheme import RELATION_TYPES
-from aes.scored import Scored
 
 _LONGEST_UNSCORED_TEXT = 20_000
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
+from aes.core.analysis import SetAside
 from aes.report.outline import Outline, Part
-from aes.screening import SetAside
 
 _Marked = TypeVar("_Marked", Part, SetAside)
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from aes.argument import Argument, Relation, Span
-from aes.document import Document
+from aes.core.analysis import SetAside
+from aes.core.argument import Argument, Relation, Span
+from aes.core.document import Document
+from aes.core.scheme import EVIDENCE, HORIZONTAL
 from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, label_of, roles_of
-from aes.scheme import EVIDENCE, HORIZONTAL
-from aes.screening import SetAside
 
 _FAMILIES = dict.fromkeys([*EVIDENCE, PREMISE], "evidence") | {
     MAJOR_CLAIM: "thesis",

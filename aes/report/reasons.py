@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aes.features.catalogue import CATALOGUE, Feature
-from aes.scored import Explanation
+from aes.grading.scored import Explanation
 
 _FEATURES_SHOWN = 2
 _NOTABLE = 0.1
@@ -25,7 +25,7 @@ class Detail:
         """How to word the value. Content scores mean nothing to a reader but as high or low."""
         if self.feature.group == "content":
             return "level"
-        return {"share": "share", "whether": "truth"}.get(self.feature.description["en"].split()[0], "number")
+        return self.feature.kind
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from aes.files.replacement import replacing_folder
+from aes.grading.scored import Scored
 from aes.languages import get_language
-from aes.output import replacing_folder
-from aes.report.class_page import Entry, render_class
+from aes.report.class_page import ClassRow, render_class
 from aes.report.essay_page import EssayPage
 from aes.report.wording import templates
-from aes.scored import Scored
 
 _FALLBACK_LANGUAGE = "en"
 _NEAR_COPY_SLOT = "<!--near-copy-->"
@@ -24,7 +24,7 @@ class Report:
     def __init__(self, folder: Path, language: str | None) -> None:
         self.folder = folder
         self._language = language
-        self._entries: list[Entry] = []
+        self._entries: list[ClassRow] = []
         self._waiting: EssayPage | None = None
         self._languages: Counter[str] = Counter()
         self._near_copies: dict[int, int] = {}
@@ -36,7 +36,7 @@ class Report:
         self._languages.update([scored.analysis.language] if scored.analysis.language else [])
         language = self._language or scored.analysis.language or self._commonest_language()
         self._waiting = EssayPage.of(scored, len(self._entries), language)
-        self._entries.append(Entry.of(self._waiting))
+        self._entries.append(ClassRow.of(self._waiting))
 
     def flag_near_copy(self, position: int, other: int) -> None:
         """Positions count the essays added, from 0."""
@@ -56,7 +56,7 @@ class Report:
         if self._waiting:
             _write(self.folder / self._entries[-1].link, [self._waiting.render(is_last)])
 
-    def _mark_near_copy(self, entry: Entry, other: Entry) -> None:
+    def _mark_near_copy(self, entry: ClassRow, other: ClassRow) -> None:
         entry.flags = tuple(dict.fromkeys([*entry.flags, "near_copy"]))
         path = self.folder / entry.link
         notice = templates(entry.language).get_template("near_copy.html").render(other=other)

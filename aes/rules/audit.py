@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from aes.evaluation.bootstrap import estimate
-from aes.evaluation.metrics import pearson
+from aes.core.arrays import Floats
 from aes.features.catalogue import CATALOGUE
-from aes.grading.forest import Floats
 from aes.rules.rubric import Criterion, Rubric
 from aes.rules.study import Study
+from aes.stats.bootstrap import estimate
+from aes.stats.metrics import pearson
 
 IGNORED_SHARE = 0.02
 CLEAR_DIRECTION = 0.25

@@ -9,21 +9,23 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from aes.errors import AesError, unknown_choice
-from aes.essay import Essay
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.features.catalogue import check_groups
-from aes.grading.forest import Floats
 from aes.grading.mark_columns import has_cells, read_marks
 from aes.grading.marked import log_left_out, marked_table
 from aes.grading.model import Model
 from aes.grading.scale import Scale
-from aes.pipeline import MinerChoice, RunOptions
+from aes.languages.wording import unknown_choice
+from aes.mining.miner import MinerChoice
+from aes.pipeline.options import RunOptions
+from aes.pipeline.table import feature_table
 from aes.rules import reliability
 from aes.rules.audit import Audit, audit
 from aes.rules.rubric import Rubric
 from aes.rules.rule import RuleTree
 from aes.rules.study import Study
-from aes.table import feature_table
 
 _log = logging.getLogger(__name__)
 

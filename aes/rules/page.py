@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from aes.features.catalogue import GROUP_NAMES
+from aes.features.catalogue import group_name
+from aes.files.replacement import replacing_folder
+from aes.files.table_writing import write_table
 from aes.grading.training import ENOUGH_ESSAYS
-from aes.output import replacing_folder, write_table
 from aes.pages import Figure, Page, Section
 from aes.rules.audit_section import audit_finding, audit_section
 from aes.rules.drawing import draw_tree
@@ -102,7 +103,7 @@ def _sections(found: Findings, say: Phrasing) -> Iterator[Section]:
 
 
 def _group_section(found: Findings, say: Phrasing) -> Section:
-    names = {group: GROUP_NAMES[group][say.language] for group in found.group_trees}
+    names = {group: group_name(group, say.language) for group in found.group_trees}
     rules = pd.concat(
         worded(own, found.group_trees[str(group)], say)
         for group, own in found.group_rules.groupby("group", sort=False)

@@ -1,18 +1,16 @@
-"""Rules and their page in plain words. The wording of each language is in wording.toml."""
+"""Rules and their page in plain words."""
 
 import math
-import tomllib
-from pathlib import Path
 
 import pandas as pd
 
 from aes.features.catalogue import CATALOGUE
 from aes.grading.scale import Scale
 from aes.languages import get_language
+from aes.languages.wording import wording
 from aes.pages import Table
 from aes.rules.rule import Condition, Rule, exact
 
-_WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
 _INNER_QUOTES = str.maketrans("“”", "‘’")
 
 
@@ -21,16 +19,18 @@ class Phrasing:
         self.language, self.scale = get_language(language).code, scale
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return _WORDING[self.language][key].format(**values)
+        return wording(self.language, "rules")[key].format(**values)
 
     def table(self, name: str, frame: pd.DataFrame, most_rows: int = 200) -> Table:
-        return Table(name, frame, self(f"{name}_table"), _WORDING[self.language]["headings"], most_rows)
+        return Table(
+            name, frame, self(f"{name}_table"), wording(self.language, "rules")["headings"], most_rows
+        )
 
     def number(self, value: float) -> str:
         return self("undefined") if math.isnan(value) else f"{value:z.2f}"
 
     def feature(self, name: str) -> str:
-        return CATALOGUE[name].description[self.language]
+        return CATALOGUE[name].describe(self.language)
 
     def condition(self, condition: Condition) -> str:
         """
@@ -38,7 +38,7 @@ class Phrasing:
         '“claims” is more than 2 and at most 4'
         """
         bounded = math.isfinite(condition.above), math.isfinite(condition.at_most)
-        if CATALOGUE[condition.feature].description["en"].startswith("whether"):
+        if CATALOGUE[condition.feature].kind == "truth":
             key = "yes" if bounded[0] else "no"
         else:
             key = "between" if all(bounded) else "above" if bounded[0] else "at_most"

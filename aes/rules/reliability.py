@@ -5,12 +5,12 @@ import pandas as pd
 from scipy.stats import binomtest
 from tqdm import tqdm
 
-from aes.evaluation.bootstrap import estimate
-from aes.evaluation.metrics import qwk, within
+from aes.core.arrays import Floats
 from aes.features.catalogue import CATALOGUE
-from aes.grading.forest import Floats
 from aes.rules.rule import RuleTree
 from aes.rules.study import Mask, Study, grow
+from aes.stats.bootstrap import estimate
+from aes.stats.metrics import qwk, within
 
 _LEAST_OVERLAP = 0.5
 _BEST_FOR_EACH_GRADE = 2

@@ -8,9 +8,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
-from aes.errors import AesError, unknown_choice
+from aes.core.errors import AesError
 from aes.features.catalogue import CATALOGUE
-from aes.reading.encoding import decode
+from aes.files.encoding import decode
+from aes.languages.wording import unknown_choice
 
 _DIRECTIONS = {"more": 1, "less": -1}
 _RUBRIC_KEYS = {"name": str, "criteria": list}

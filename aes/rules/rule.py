@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aes.grading.forest import LEAF, Floats, Tree
-from aes.grading.predictor import Predictor
+from aes.core.arrays import Floats
+from aes.grading.fitted import FittedGrader
+from aes.grading.forest import LEAF, Tree
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class RuleTree:
     """By node."""
 
     @classmethod
-    def of(cls, grader: Predictor) -> Self:
+    def of(cls, grader: FittedGrader) -> Self:
         """Of a grader of the kind `tree`."""
         tree = grader.tree
         return cls(tree, list(grader.typical), grader.grade(grader.formula.intercept + tree.value))

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aes.errors import AesError
-from aes.evaluation.folds import folds
-from aes.grading.forest import Floats, Tree
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
+from aes.grading.fitted import FittedGrader
+from aes.grading.forest import Tree
 from aes.grading.grader import Grader
 from aes.grading.learners import fit_tree
-from aes.grading.predictor import Predictor
 from aes.grading.scale import Scale
 from aes.grading.training import FEWEST_ESSAYS
 from aes.rules.rule import RuleTree
+from aes.stats.folds import folds
 
 Mask = NDArray[np.bool_]
 _PARTS = 4
@@ -28,7 +29,7 @@ _PARTS = 4
 class Study:
     origin: Literal["fitted", "saved", "surrogate"]
     """The tree was fitted to the marks, is a saved grader's own, or imitates a grader that is no tree."""
-    grader: Predictor
+    grader: FittedGrader
     table: pd.DataFrame
     marks: Floats
     """People's; NaN where there is none."""
@@ -45,11 +46,11 @@ class Study:
         fitted = Grader("tree", groups, scale=scale).fit(table[~held_out], marks[~held_out])
         # The tree learned from out-of-fold content scores. Fresh ones would know these essays' own marks.
         design = pd.concat([fitted.design_, fitted.design(table[held_out])])
-        table = table.assign(**design[list(fitted.predictor_.content)])
-        return cls("fitted", replace(fitted.predictor_, content={}), table, marks, held_out)
+        table = table.assign(**design[list(fitted.fitted_.content)])
+        return cls("fitted", replace(fitted.fitted_, content={}), table, marks, held_out)
 
     @classmethod
-    def of_grader(cls, grader: Predictor, table: pd.DataFrame, marks: Floats, seed: int) -> Self:
+    def of_grader(cls, grader: FittedGrader, table: pd.DataFrame, marks: Floats, seed: int) -> Self:
         held_out = _hold_out(table, grader.predict(table), seed)
         return cls("saved" if grader.kind == "tree" else "surrogate", grader, table, marks, held_out)
 
@@ -91,7 +92,7 @@ class Study:
         design = self.design.loc[~self.held_out, list(columns)]
         if self.origin == "fitted":
             grader = Grader("tree", scale=self.grader.scale).fit(design, self.marks[~self.held_out])
-            return RuleTree.of(grader.predictor_)
+            return RuleTree.of(grader.fitted_)
         tree = grow(design, self.raw[~self.held_out])
         return RuleTree(tree, columns, self.grader.grade(tree.value))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from aes.languages.lexicons import Passage
+from aes.languages.passage import Passage
 
 
 class _Limits(NamedTuple):

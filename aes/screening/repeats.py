@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from aes.arithmetic import ratio
-from aes.document import Document
-from aes.languages.lexicons import Passage
+from aes.core.document import Document
+from aes.languages.passage import Passage
+from aes.stats.summaries import ratio
 
 _SAME = 0.85
 """A lone sentence is a copy if this much of it is in an earlier one of its length."""

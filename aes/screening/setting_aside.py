@@ -4,11 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from aes.document import Document
-from aes.languages.lexicons import Passage
-from aes.screening.foreign import find_foreign
+from aes.core.analysis import SetAside
+from aes.core.document import Document
+from aes.languages.passage import Passage
 from aes.screening.garble import find_garbled
 from aes.screening.repeats import find_copied, find_repeated
+from aes.screening.unrelated import find_unrelated
 
 _MOST_FOREIGN_STRETCHES = 3
 _MOST_FUNCTION_WORDS_IN_A_LIST = 0.33
@@ -16,14 +17,6 @@ _REFUSALS = {
     "garbled": "It reads as shuffled words, nonsense, random keys or another language. Mark it by hand.",
     "copied": "It holds nothing but the prompt. Mark it by hand.",
 }
-
-
-@dataclass(frozen=True)
-class SetAside:
-    start: int
-    end: int
-    reason: str
-    """A key of `FLAGS`."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +49,7 @@ def screen(document: Document, prompt: str = "") -> Screened:
     set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language)))
     set_aside("repeated", find_repeated(passage))
     for attempt in range(_MOST_FOREIGN_STRETCHES):
-        if not set_aside("foreign", find_foreign(passage, again=attempt > 0)):
+        if not set_aside("foreign", find_unrelated(passage, again=attempt > 0)):
             break
 
     words: Counter[str] = Counter()

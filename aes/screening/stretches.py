@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.languages.lexicons import Passage
-from aes.screening.recurrence import recurrence
+from aes.languages.passage import Passage
+from aes.languages.recurrence import recurrence
 
 Array = NDArray[np.float64]
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import log
 
-from aes.mining.config import MinerConfig
+from aes.mining.decoding.links import decode_links
+from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled
-from aes.mining.links import decode_links
-from aes.mining.reading import Reading
+from aes.mining.model.config import MinerConfig
 
 FEWEST_ESSAYS = 20
 _FEWEST_LABELS = 40
@@ -21,8 +21,10 @@ _ROUNDS = 10
 _LARGEST_OFFSET = 3.0
 
 
-def calibrate(config: MinerConfig, typical: Sequence[Labelled], held_out: Sequence[Reading]) -> MinerConfig:
-    """Raise each label that is rarer in the miner's readings of `held_out` than in `typical` essays."""
+def calibrate(
+    config: MinerConfig, typical: Sequence[Labelled], held_out: Sequence[TaggedEssay]
+) -> MinerConfig:
+    """Raise each label that is rarer in the miner's tagged_essays of `held_out` than in `typical` essays."""
     if len(held_out) < FEWEST_ESSAYS:
         return config
     names = config.labels.components
@@ -46,7 +48,7 @@ def calibrate(config: MinerConfig, typical: Sequence[Labelled], held_out: Sequen
 
     def components(config: MinerConfig) -> Counter[str]:
         return Counter(
-            names[run.kind] for reading in held_out for run in replace(reading, config=config).runs()
+            names[run.kind] for tagged in held_out for run in replace(tagged, config=config).runs()
         )
 
     # Headings are labelled as filler and never mined, so its true rate is not known.

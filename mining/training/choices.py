@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from aes.errors import AesError, unknown_choice
-from aes.mining.config import Architecture, MinerConfig
+from aes.core.errors import AesError
+from aes.languages.wording import unknown_choice
 from aes.mining.labelled import Labelled
+from aes.mining.model.config import Architecture, MinerConfig
 from aes.mining.training.settings import Settings
 
 DEFAULT_ARCHITECTURES = {

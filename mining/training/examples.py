@@ -6,18 +6,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from aes.mining.inputs import CutSentence, Cutter, Inputs, Integers
+from aes.mining.decoding.links import previous_peers
 from aes.mining.labelled import Labelled
-from aes.mining.labels import UNLABELLED, LabelSet
-from aes.mining.links import Pairs, find_pairs, previous_peers
-from aes.mining.segments import Run
+from aes.mining.model.inputs import InputBuilder, Inputs, Integers, TokenisedSentence
+from aes.mining.model.labels import UNLABELLED, LabelSet
+from aes.mining.model.pairs import Pairs, Run, find_pairs
 
 IGNORED = -100
 
 
 @dataclass(frozen=True)
 class Example:
-    sentences: list[CutSentence]
+    sentences: list[TokenisedSentence]
     kinds: Integers
     """Each unit's type. For an essay labelled in another scheme, an index into the auxiliary types."""
     starts: Integers
@@ -25,12 +25,12 @@ class Example:
     runs: list[Run]
     relations: dict[tuple[int, int], tuple[str, ...]]
     """By source and target run."""
-    is_foreign: bool
+    is_auxiliary: bool
     """Labelled in another scheme, so that it trains the auxiliary head and not the miner's own."""
 
 
 @dataclass(frozen=True)
-class Lesson:
+class AugmentedExample:
     """One showing of an example."""
 
     inputs: Inputs
@@ -52,11 +52,11 @@ class LinkTargets:
     horizontal: Integers
 
 
-def make_example(essay: Labelled, cutter: Cutter, auxiliary_types: Sequence[str]) -> Example:
-    labels, components = cutter.config.labels, essay.argument.components
-    is_foreign = not labels.covers(essay.argument)
-    names, filler = (auxiliary_types, UNLABELLED) if is_foreign else (labels.components, labels.filler)
-    sentences = cutter.cut(essay.document, essay.text)
+def make_example(essay: Labelled, input_builder: InputBuilder, auxiliary_types: Sequence[str]) -> Example:
+    labels, components = input_builder.config.labels, essay.argument.components
+    is_auxiliary = not labels.covers(essay.argument)
+    names, filler = (auxiliary_types, UNLABELLED) if is_auxiliary else (labels.components, labels.filler)
+    sentences = input_builder.cut(essay.document, essay.text)
     units = np.concatenate([sentence.spans for sentence in sentences])
 
     # A unit belongs to the component that covers most of it. Column 0 stands for none.
@@ -78,10 +78,12 @@ def make_example(essay: Labelled, cutter: Cutter, auxiliary_types: Sequence[str]
         for relation in essay.argument.relations
         if relation.source in run_of and relation.target in run_of
     }
-    return Example(sentences, kinds, starts.astype(np.int64), runs, relations, is_foreign)
+    return Example(sentences, kinds, starts.astype(np.int64), runs, relations, is_auxiliary)
 
 
-def show(example: Example, cutter: Cutter, random: np.random.Generator, flat: bool, shuffled: bool) -> Lesson:
+def show(
+    example: Example, input_builder: InputBuilder, random: np.random.Generator, flat: bool, shuffled: bool
+) -> AugmentedExample:
     """The example as written, without paragraphs, or with its sentences shuffled across the paragraphs."""
     original = example.sentences
     order = random.permutation(len(original)) if shuffled else np.arange(len(original))
@@ -89,17 +91,21 @@ def show(example: Example, cutter: Cutter, random: np.random.Generator, flat: bo
         replace(original[number], paragraph=0 if flat else place.paragraph)
         for number, place in zip(order, original, strict=True)
     ]
-    inputs = cutter.assemble(sentences)
+    inputs = input_builder.assemble(sentences)
     flow = np.full(len(inputs.bounds), IGNORED)
     flow[inputs.sentence_starts] = np.diff(order, prepend=-1) == 1
-    return Lesson(inputs, flow, None if shuffled else example)
+    return AugmentedExample(inputs, flow, None if shuffled else example)
 
 
 def link_targets(
-    example: Example, inputs: Inputs, cutter: Cutter, negatives: int | None, random: np.random.Generator
+    example: Example,
+    inputs: Inputs,
+    input_builder: InputBuilder,
+    negatives: int | None,
+    random: np.random.Generator,
 ) -> LinkTargets:
-    labels: LabelSet = cutter.config.labels
-    pairs = find_pairs(example.runs, inputs.paragraphs, cutter.config)
+    labels: LabelSet = input_builder.config.labels
+    pairs = find_pairs(example.runs, inputs.paragraphs, input_builder.config)
     count = len(example.runs)
     parent_slot, peer_slot = np.zeros((2, count), dtype=np.int64)
     vertical, horizontal = np.full((2, count), IGNORED)

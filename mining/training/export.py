@@ -12,33 +12,33 @@ import torch
 from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
-from aes.document import Document, Sentence
-from aes.mining.backend import Backend, Tags
-from aes.mining.base_weights import find_base, map_tensors, read_base
-from aes.mining.config import GRAPHS, MinerConfig
-from aes.mining.echoes import TOKEN_ECHOES
-from aes.mining.inputs import LAYOUT_SIZE, Cutter
+from aes.core.document import Document, Sentence
+from aes.mining.backends.onnx_backend import OnnxBackend
+from aes.mining.backends.protocol import Backend
+from aes.mining.backends.torch_backend import TorchBackend, load_network
 from aes.mining.miner import read
-from aes.mining.network import Network
-from aes.mining.onnx_backend import OnnxBackend
-from aes.mining.segments import Run
-from aes.mining.torch_backend import TorchBackend, load_network
+from aes.mining.model.base_weights import find_base, map_tensors, read_base
+from aes.mining.model.config import GRAPHS, MinerConfig
+from aes.mining.model.echoes import TOKEN_ECHOES
+from aes.mining.model.inputs import LAYOUT_SIZE, InputBuilder, Tags
+from aes.mining.model.network import Network
+from aes.mining.model.pairs import Run
 
 
-def export_graphs(folder: Path, cutter: Cutter) -> None:
+def export_graphs(folder: Path, input_builder: InputBuilder) -> None:
     """Write the graphs into a miner's folder. Raises, and leaves none, unless they match PyTorch."""
-    config = cutter.config
+    config = input_builder.config
     network = load_network(folder, config)
-    expected = _probe(cutter, TorchBackend(network, torch.device("cpu")))
+    expected = _probe(input_builder, TorchBackend(network, torch.device("cpu")))
     try:
-        manifest = _base_manifest(network, config, cutter)
+        manifest = _base_manifest(network, config, input_builder)
         _merge_adapters(network)
         manifest["graphs"] = {
             name: _export(getattr(network, name), arguments, outputs, folder / f"{name}.onnx")
             for name, (arguments, outputs) in _signatures(network, config).items()
         }
         (folder / GRAPHS).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8", newline="\n")
-        for fast, exact in zip(_probe(cutter, OnnxBackend(folder, config)), expected, strict=True):
+        for fast, exact in zip(_probe(input_builder, OnnxBackend(folder, config)), expected, strict=True):
             np.testing.assert_allclose(fast, exact, atol=2e-3, rtol=1e-3)
     except Exception:
         for path in [folder / GRAPHS, *folder.glob("*.onnx")]:
@@ -46,7 +46,7 @@ def export_graphs(folder: Path, cutter: Cutter) -> None:
         raise
 
 
-def _base_manifest(network: Network, config: MinerConfig, cutter: Cutter) -> dict[str, Any]:
+def _base_manifest(network: Network, config: MinerConfig, input_builder: InputBuilder) -> dict[str, Any]:
     """Each frozen weight's name in the published file, which may add a prefix or use older names."""
     path = find_base(config.architecture)
     published = map_tensors(path)
@@ -71,7 +71,7 @@ def _base_manifest(network: Network, config: MinerConfig, cutter: Cutter) -> dic
         "embeddings": embeddings,
         "base": keys,
         "transposed": any(part.fan_in_fan_out for part in base.modules() if isinstance(part, LoraLayer)),
-        "digest": read_base(path, embeddings, cutter.rows, keys)[-1],
+        "digest": read_base(path, embeddings, input_builder.rows, keys)[-1],
     }
 
 
@@ -141,13 +141,13 @@ def _export(module: nn.Module, inputs: dict[str, Any], outputs: list[str], path:
     return [tensor.name for tensor in removed]
 
 
-def _probe(cutter: Cutter, backend: Backend) -> list[np.ndarray]:
+def _probe(input_builder: InputBuilder, backend: Backend) -> list[np.ndarray]:
     """The network's outputs for an essay of another size than the traced example's."""
     lines = [f"Reason {number} is {'very ' * number}strong." for number in range(12)]
     text = " ".join(lines)
     sentences = (
         Sentence(text.index(line), text.index(line) + len(line), line, n // 4) for n, line in enumerate(lines)
     )
-    reading = read(cutter, backend, Document(cutter.config.language, tuple(sentences)), text)
+    tagged = read(input_builder, backend, Document(input_builder.config.language, tuple(sentences)), text)
     runs = [Run(2 * number, 2 * number + 2, number % 2) for number in range(6)]
-    return [*reading.tags, reading.score_pairs(runs)[0]]
+    return [*tagged.tags, tagged.score_pairs(runs)[0]]

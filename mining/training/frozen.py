@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from aes.mining.inputs import Inputs
-from aes.mining.torch_backend import TorchBackend
+from aes.mining.backends.torch_backend import TorchBackend
+from aes.mining.model.inputs import Inputs
 
 _MOST_BYTES = 4 * 2**30
 

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from aes.errors import AesError
+from aes.core.errors import AesError
+from aes.files.replacement import replacing
 from aes.mining.training.examples import Example, show
 from aes.mining.training.objective import Objective
 from aes.mining.training.settings import Settings
-from aes.output import replacing
 
 CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.05
@@ -69,7 +69,7 @@ def optimise(
         lessons = [
             show(
                 examples[number],
-                objective.cutter,
+                objective.input_builder,
                 random,
                 random.random() < settings.unparagraphed_share,
                 shuffled,

@@ -1,4 +1,4 @@
-"""The loss of a batch of lessons."""
+"""The loss of a batch of variants."""
 
 from collections.abc import Sequence
 
@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes.mining.inputs import Cutter, Integers
-from aes.mining.links import score_columns
-from aes.mining.torch_backend import TorchBackend, stack
-from aes.mining.training.examples import IGNORED, Example, Lesson, link_targets
+from aes.mining.backends.torch_backend import TorchBackend, stack
+from aes.mining.model.inputs import InputBuilder, Integers
+from aes.mining.model.pairs import score_columns
+from aes.mining.training.examples import IGNORED, AugmentedExample, link_targets
 from aes.mining.training.frozen import FrozenStates
 from aes.mining.training.settings import Settings
 
@@ -21,47 +21,40 @@ class Objective(nn.Module):
     def __init__(
         self,
         backend: TorchBackend,
-        cutter: Cutter,
+        input_builder: InputBuilder,
         settings: Settings,
-        examples: Sequence[Example],
         auxiliary_types: int,
     ) -> None:
         super().__init__()
-        self.backend, self.cutter, self.settings = backend, cutter, settings
-        self.labels = cutter.config.labels
-        is_constant = not (cutter.config.architecture.rank or settings.token_dropout)
-        self.frozen = FrozenStates(backend, cutter.config.architecture.window) if is_constant else None
-        self.auxiliary = nn.Linear(cutter.config.architecture.width, 2 * auxiliary_types).to(backend.device)
-        counts = 10 + np.bincount(
-            np.concatenate([example.kinds for example in examples]), minlength=len(self.labels.components)
-        )
-        weights = counts**-settings.class_weight_power
-        self.class_weights = backend.tensor(
-            (weights / np.average(weights, weights=counts)).astype(np.float32)
+        self.backend, self.input_builder, self.settings = backend, input_builder, settings
+        self.labels = input_builder.config.labels
+        is_constant = not (input_builder.config.architecture.rank or settings.token_dropout)
+        self.frozen = FrozenStates(backend, input_builder.config.architecture.window) if is_constant else None
+        self.auxiliary = nn.Linear(input_builder.config.architecture.width, 2 * auxiliary_types).to(
+            backend.device
         )
 
-    def forward(self, lessons: Sequence[Lesson], random: np.random.Generator) -> Tensor:
-        batch = [lesson.inputs for lesson in lessons]
+    def forward(self, variants: Sequence[AugmentedExample], random: np.random.Generator) -> Tensor:
+        batch = [variant.inputs for variant in variants]
         kinds, steps, flow, thesis, states, topics = self.backend.tag_batch(
             batch, self.settings.token_dropout, self.frozen.of(batch) if self.frozen else None
         )
-        columns = zip(*map(self._unit_targets, lessons), strict=True)
-        kind, previous, step, foreign, is_thesis = (self._padded(column) for column in columns)
-        # Sums are divided by the batch's units, so that a kind of lesson counts as much as there is of it.
+        columns = zip(*map(self._unit_targets, variants), strict=True)
+        kind, previous, step, auxiliary_kind, is_thesis = (self._padded(column) for column in columns)
+        # Sums are divided by the batch's units, so that a kind of variant counts as much as there is of it.
         units = sum(len(inputs.bounds) for inputs in batch)
         chosen = previous.clamp(min=0)[..., None, None].expand(-1, -1, 1, steps.shape[-1])
-        weight = self.class_weights[kind.clamp(min=0)]
-        loss = (weight * (_entropy(kinds, kind) + _entropy(steps.gather(2, chosen)[:, :, 0], step))).sum()
-        loss = loss + _entropy(self.auxiliary(states), foreign).sum()
-        loss = loss + _binary_entropy(flow, self._padded([lesson.flow for lesson in lessons])).sum()
+        loss = (_entropy(kinds, kind) + _entropy(steps.gather(2, chosen)[:, :, 0], step)).sum()
+        loss = loss + _entropy(self.auxiliary(states), auxiliary_kind).sum()
+        loss = loss + _binary_entropy(flow, self._padded([variant.flow for variant in variants])).sum()
         loss = loss - (thesis.log_softmax(dim=1) * _shares(is_thesis == 1)).sum()
-        return loss / units + self._link_loss(lessons, states, topics, random)
+        return loss / units + self._link_loss(variants, states, topics, random)
 
-    def _unit_targets(self, lesson: Lesson) -> Integers:
+    def _unit_targets(self, variant: AugmentedExample) -> Integers:
         """Rows: type, previous type, step, auxiliary tag, whether it is the thesis."""
-        targets = np.full((5, len(lesson.flow)), IGNORED)
-        example, types = lesson.example, self.labels.components
-        if example and example.is_foreign:
+        targets = np.full((5, len(variant.flow)), IGNORED)
+        example, types = variant.example, self.labels.components
+        if example and example.is_auxiliary:
             targets[3] = 2 * example.kinds + example.starts
         elif example:
             targets[0], targets[1, 1:] = example.kinds, example.kinds[:-1]
@@ -70,14 +63,20 @@ class Objective(nn.Module):
         return targets
 
     def _link_loss(
-        self, lessons: Sequence[Lesson], states: Tensor, topics: Tensor, random: np.random.Generator
+        self,
+        variants: Sequence[AugmentedExample],
+        states: Tensor,
+        topics: Tensor,
+        random: np.random.Generator,
     ) -> Tensor | float:
         targets = {
-            number: link_targets(lesson.example, lesson.inputs, self.cutter, self.settings.negatives, random)
-            for number, lesson in enumerate(lessons)
-            if lesson.example
-            and not lesson.example.is_foreign
-            and lesson.example.runs
+            number: link_targets(
+                variant.example, variant.inputs, self.input_builder, self.settings.negatives, random
+            )
+            for number, variant in enumerate(variants)
+            if variant.example
+            and not variant.example.is_auxiliary
+            and variant.example.runs
             and self.labels.vertical
         }
         if not targets:
@@ -103,7 +102,7 @@ class Objective(nn.Module):
             + _entropy(at(peer_slot)[..., horizontal_columns], horizontal).sum()
         )
         components = sum(len(target.parent_slot) for target in targets.values())
-        return loss / components * len(targets) / len(lessons) / 2
+        return loss / components * len(targets) / len(variants) / 2
 
     def _padded(self, arrays: Sequence[Integers]) -> Tensor:
         return self.backend.tensor(stack(arrays, IGNORED))

@@ -20,8 +20,6 @@ class Settings:
     token_dropout: float = 0.08
     negatives: int | None = None
     """Wrong parents that each component is shown. None: all within reach."""
-    class_weight_power: float = 0.0
-    """A type's weight in the loss is its frequency to the power of minus this."""
     unparagraphed_share: float = 0.2
     """How often an essay is shown without paragraph marks, since many real ones have none."""
     shuffled_share: float = 0.1

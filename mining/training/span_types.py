@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from aes.mining.inputs import Floats
-from aes.mining.reading import Reading
-from aes.mining.segments import Run
-from aes.mining.span_types import PLACE_SIZE, span_features
+from aes.mining.decoding.tagged import TaggedEssay
+from aes.mining.model.inputs import Floats
+from aes.mining.model.pairs import Run
+from aes.mining.model.span_types import PLACE_SIZE, span_features
 
 # All three were chosen on folds of AAEC's training essays.
 _STATES_VARIANCE = 1.4
@@ -20,11 +20,11 @@ _BALANCE = 0.3
 _NEVER = -1e4
 
 
-def fit_span_types(essays: Iterable[tuple[list[Run], Reading]], types: int) -> Floats:
+def fit_span_types(essays: Iterable[tuple[list[Run], TaggedEssay]], types: int) -> Floats:
     """From each essay's true runs: a column of weights for each type, whose last row is the intercepts."""
     rows, kinds = [], []
-    for runs, reading in essays:
-        rows.append(span_features(runs, reading.inputs, reading.tags))
+    for runs, tagged in essays:
+        rows.append(span_features(runs, tagged.inputs, tagged.tags))
         kinds += [run.kind for run in runs]
     features = np.vstack(rows)
     known, counts = np.unique(kinds, return_counts=True)

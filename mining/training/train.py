@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from aes.essay import Essay
+from aes.core.essay import Essay
+from aes.files.replacement import replacing_folder
 from aes.mining.labelled import labelled, one_language
 from aes.mining.miner import Miner, require_torch
 from aes.mining.training.choices import choose_architecture
-from aes.output import replacing_folder
 
 
 def train_miner(

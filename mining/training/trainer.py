@@ -13,15 +13,15 @@ from tqdm import tqdm
 from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
-from aes.errors import AesError
-from aes.mining.config import TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
-from aes.mining.inputs import Cutter
+from aes.core.errors import AesError
+from aes.mining.backends.torch_backend import TorchBackend, choose_device
+from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled
-from aes.mining.labels import UNLABELLED, labels_of
 from aes.mining.miner import Miner, read
-from aes.mining.network import Network
-from aes.mining.reading import Reading
-from aes.mining.torch_backend import TorchBackend, choose_device
+from aes.mining.model.config import TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
+from aes.mining.model.inputs import InputBuilder
+from aes.mining.model.labels import UNLABELLED, labels_of
+from aes.mining.model.network import Network
 from aes.mining.training.calibration import calibrate
 from aes.mining.training.examples import make_example
 from aes.mining.training.export import export_graphs
@@ -48,24 +48,24 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Trained:
-    cutter: Cutter
+    input_builder: InputBuilder
     backend: TorchBackend
 
-    def read(self, essay: Labelled) -> Reading:
-        return read(self.cutter, self.backend, essay.document, essay.text)
+    def read(self, essay: Labelled) -> TaggedEssay:
+        return read(self.input_builder, self.backend, essay.document, essay.text)
 
     def save(self, folder: Path) -> None:
         """Write the miner into an empty folder."""
         learned = self.backend.network.learned()
         weights = {name: weight.detach().half().cpu().numpy() for name, weight in learned.items()}
-        vocabulary = {"rows": self.cutter.rows.astype(np.int32), "rarity": self.cutter.rarity}
+        vocabulary = {"rows": self.input_builder.rows.astype(np.int32), "rarity": self.input_builder.rarity}
         (folder / WEIGHTS).write_bytes(save(weights | vocabulary))
-        (folder / TOKENIZER).write_bytes(self.cutter.tokenizer.to_str().encode())
+        (folder / TOKENIZER).write_bytes(self.input_builder.tokenizer.to_str().encode())
         try:
-            export_graphs(folder, self.cutter)
+            export_graphs(folder, self.input_builder)
         except Exception as error:  # any base may be tried, and ONNX cannot express them all
             logger.warning("This miner will need PyTorch to run, as it could not be exported: %s", error)
-        self.cutter.config.save(folder)
+        self.input_builder.config.save(folder)
 
 
 def fit(
@@ -76,8 +76,8 @@ def fit(
     start: Miner | None = None,
     device: str = "auto",
 ) -> Trained:
-    cutter = _make_cutter(corpus, architecture, start)
-    config = cutter.config
+    input_builder = _make_cutter(corpus, architecture, start)
+    config = input_builder.config
     torch.manual_seed(settings.seed)
     backend = TorchBackend(Network(config, settings.dropout, settings.lora_dropout), choose_device(device))
     if start:
@@ -85,19 +85,19 @@ def fit(
 
     types = [UNLABELLED, *sorted({c.type for essay in corpus.auxiliary for c in essay.argument.components})]
     main, auxiliary = (
-        [make_example(e, cutter, types) for e in part] for part in (corpus.main, corpus.auxiliary)
+        [make_example(e, input_builder, types) for e in part] for part in (corpus.main, corpus.auxiliary)
     )
     origin = start.fingerprint if start else None
     signature = hashlib.sha256(repr((config, settings, origin)).encode())
     for essay in (*corpus.main, *corpus.auxiliary):
         signature.update(ascii((essay.text, essay.argument)).encode())
-    objective = Objective(backend, cutter, settings, main, len(types))
+    objective = Objective(backend, input_builder, settings, len(types))
     optimise(objective, main, auxiliary, checkpoint, signature.hexdigest())
-    trained = Trained(cutter, backend)
+    trained = Trained(input_builder, backend)
     if config.finds_clauses:
         essays = zip(main, tqdm(corpus.main, "Fitting types", unit="essay", disable=None), strict=True)
-        readings = ((example.runs, trained.read(essay)) for example, essay in essays if example.runs)
-        weights = fit_span_types(readings, len(config.labels.components))
+        tagged_essays = ((example.runs, trained.read(essay)) for example, essay in essays if example.runs)
+        weights = fit_span_types(tagged_essays, len(config.labels.components))
         backend.network.span_types.data.copy_(torch.from_numpy(weights))
     for weight in backend.network.learned().values():  # as they will be stored
         weight.data.copy_(weight.data.half())
@@ -111,11 +111,11 @@ def fit(
     calibrated = calibrate(
         config, corpus.typical or corpus.main, [trained.read(essay) for essay in corpus.held_out]
     )
-    cutter.config = replace(calibrated, training=record)
+    input_builder.config = replace(calibrated, training=record)
     return trained
 
 
-def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None) -> Cutter:
+def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None) -> InputBuilder:
     language = corpus.main[0].document.language
     labels = labels_of([essay.argument for essay in corpus.main])
     if not any(essay.argument.components for essay in corpus.main):
@@ -124,7 +124,7 @@ def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None
         config = replace(
             start.config, architecture=architecture, labels=labels, decoding=Decoding(), checksums={}
         )
-        return replace(start.cutter, config=config)
+        return replace(start.input_builder, config=config)
 
     architecture = _pinned(architecture)
     full = AutoTokenizer.from_pretrained(architecture.base, revision=architecture.revision)
@@ -138,7 +138,7 @@ def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None
     )
     config = MinerConfig(language, architecture, labels, opening, closing)
     tokenizer, rows = trim(full.backend_tokenizer, main, auxiliary)
-    return Cutter(config, tokenizer, rows, rarity(tokenizer, [main, auxiliary[: 2 * len(main)]]))
+    return InputBuilder(config, tokenizer, rows, rarity(tokenizer, [main, auxiliary[: 2 * len(main)]]))
 
 
 def _pinned(architecture: Architecture) -> Architecture:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from aes.mining.inputs import Floats, Integers
+from aes.mining.model.inputs import Floats, Integers
 
 _MULTILINGUAL_SIZE = 100_000
 _FEW = 10

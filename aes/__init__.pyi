@@ -1,0 +1,37 @@
+from .comparison.comparing import compare as compare
+from .comparison.page import write_comparison as write_comparison
+from .core.analysis import Analysis as Analysis
+from .core.argument import Argument as Argument
+from .core.argument import Component as Component
+from .core.argument import Relation as Relation
+from .core.errors import AesError as AesError
+from .core.essay import Essay as Essay
+from .evaluation.ablation import ablate as ablate
+from .evaluation.evaluate import evaluate as evaluate
+from .files.argument_writing import write_brat as write_brat
+from .files.opening import read_essays as read_essays
+from .files.table_writing import write_table as write_table
+from .grading.grader import Grader as Grader
+from .grading.marked import marked_table as marked_table
+from .grading.model import Model as Model
+from .grading.scale import Scale as Scale
+from .grading.scored import Scored as Scored
+from .grading.scoring import score_essays as score_essays
+from .grading.training import train as train
+from .mining.evaluation import evaluate_miner as evaluate_miner
+from .mining.miner import Miner as Miner
+from .mining.training.train import train_miner as train_miner
+from .pipeline.analysing import analyse as analyse
+from .pipeline.analysing import mine as mine
+from .pipeline.cache import Cache as Cache
+from .pipeline.estimators import EssayFeatures as EssayFeatures
+from .pipeline.table import feature_table as feature_table
+from .rules.extraction import extract_rules as extract_rules
+from .rules.page import write_rules as write_rules
+from .rules.rubric import Rubric as Rubric
+from .scoring.batch import score as score
+from .scoring.batch import write_scores as write_scores
+from .scoring.exports import write_arguments as write_arguments
+from .scoring.exports import write_features as write_features
+
+__version__: str

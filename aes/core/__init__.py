@@ -1,0 +1,1 @@
+"""The shared types and errors. They have no behaviour to speak of."""

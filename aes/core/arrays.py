@@ -1,0 +1,6 @@
+"""Names for array types."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]

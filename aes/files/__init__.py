@@ -1,0 +1,1 @@
+"""Users' files in and out. docs/formats.md describes what is accepted."""

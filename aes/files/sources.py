@@ -1,0 +1,188 @@
+"""What each input holds: an entry for every essay, whose text is read only when it is asked for."""
+
+import logging
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from aes.core.argument import Argument
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.files.arguments import read_argument
+from aes.files.brat import read_brat
+from aes.files.columns import column_key, fold, missing_column
+from aes.files.documents import DOCUMENT_READERS, read_document
+from aes.files.encoding import decode
+from aes.files.grid import Row
+from aes.files.limits import LARGEST_TEXT_FILE
+from aes.files.listing import File, list_files, parsing
+from aes.files.replacement import protect
+from aes.files.tables import TABLE_SUFFIXES, table_rows
+
+Content = tuple[str, Argument | None]
+
+_log = logging.getLogger("aes")
+_BRAT_SETTINGS = ".conf"
+_LONGEST_ID, _LONGER_THAN_A_TITLE = 50, 80
+_TOTAL = re.compile(
+    r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
+    r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
+)
+
+
+@dataclass(frozen=True)
+class ListedEssay:
+    id: str
+    source: str
+    read: Callable[[], Content] = lambda: ("", None)
+    """Raises AesError if the essay is unreadable."""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    problem: str = ""
+    """What is known to be wrong without reading it. Its cells are then not to be trusted."""
+    repeats: str = ""
+    """The id as it was given, if an earlier essay has it."""
+    is_total: bool = False
+    """Whether it is no essay, but a row that sums up the rows above."""
+
+    @classmethod
+    def of(cls, essay: Essay) -> "ListedEssay":
+        own = {"prompt": essay.prompt, "title": essay.title, "language": essay.language}
+        cells = {column_key(name): cell for name, cell in essay.columns.items()}
+        cells |= {name: cell for name, cell in own.items() if cell}
+        return cls(essay.id, essay.source, lambda: (essay.text, essay.argument), cells, essay.problem)
+
+
+class Source:
+    """A file, a folder or a ZIP. It is listed once, and its entries can be gone through many times."""
+
+    def __init__(self, path: Path, encoding: str | None, named: Mapping[str, str], aside: set[Path]) -> None:
+        """`aside` holds the resolved paths of the marks sheets and the prompt, which are no essays."""
+        self._encoding, self._named = encoding, named
+        files = list_files(path)
+        self._is_single = path.is_file() and path.suffix.lower() != ".zip"
+        self.folder = (path.parent if self._is_single else path).resolve()
+        self.prefix = ""
+        if self._is_single and files[0].suffix == ".ann":
+            files = [File.at(path.with_suffix(".txt")), *files]
+        names = {aside_path.name for aside_path in aside}
+        files = [file for file in files if file.path.name not in names or file.path.resolve() not in aside]
+        texts = {file.stem for file in files if file.suffix == ".txt"}
+        self._annotations = {
+            file.stem: file for file in files if file.suffix == ".ann" and file.stem in texts
+        }
+        self._tables = {
+            file for file in files if file.suffix in TABLE_SUFFIXES or self._is_tab_separated(file)
+        }
+        self._has_documents = any(file.suffix in DOCUMENT_READERS for file in files)
+        self._files = [file for file in files if self._holds_essays(file)]
+        self.stems = Counter(file.stem for file in self._files if file not in self._tables)
+        for file in (*self._files, *self._annotations.values()):
+            protect(file.path)
+
+    def __iter__(self) -> Iterator[ListedEssay]:
+        for file in self._files:
+            if file not in self._tables:
+                name = file.stem if self.stems[file.stem] == 1 else file.name
+                yield ListedEssay(self.prefix + name, file.source, partial(self._document, file))
+                continue
+            try:
+                yield from row_entries(
+                    table_rows(file, self._encoding, self._named), file.source, self._named
+                )
+            except AesError as error:
+                if self._is_single:
+                    raise AesError(f"{file.source}: {error}") from error
+                yield ListedEssay(file.name, file.source, problem=str(error))
+
+    def _first_rows(self, file: File) -> list[Row]:
+        return list(islice(table_rows(file, self._encoding, self._named), 20))
+
+    def _is_tab_separated(self, file: File) -> bool:
+        """Excel saves a tab-separated table as .txt. It must not be scored as one long essay."""
+        with suppress(AesError), parsing(".txt"):
+            if file.suffix == ".txt" and b"\t" in file.start().partition(b"\n")[0].strip():
+                rows = [row.cells for row in self._first_rows(file)]
+                has_ids = bool(rows) and all(0 < len(row.get("id", "")) < _LONGEST_ID for row in rows)
+                return has_ids and any(row.get("text") or row.get("score") for row in rows)
+        return False
+
+    def _holds_essays(self, file: File) -> bool:
+        if self._annotations and (file.suffix == _BRAT_SETTINGS or self._annotations.get(file.stem) == file):
+            return False
+        if self._is_single or file not in self._tables:
+            return True
+        try:
+            rows = self._first_rows(file)
+        except AesError:
+            return True  # It gets a row that says what is wrong with it.
+        columns = {name for row in rows for name in row.cells}
+        # Earlier results among the essays are no input, so that the same command can run again.
+        is_mined = self._has_documents and any("format" in row.record for row in rows)
+        if is_mined or (
+            "status" in columns and "text" not in columns and columns & {"raw_score", "language"}
+        ):
+            _log.warning("%s is left out: it is an earlier result.", file.source)
+            return False
+        if any(row.record or len(row.cells.get("text", "")) > _LONGER_THAN_A_TITLE for row in rows):
+            return True
+        protect(file.path)
+        _log.warning(
+            "%s is left out: it has no column of essays. Give marks with --scores, and name a column of "
+            "essays with --text-column.",
+            file.source,
+        )
+        return False
+
+    def _document(self, file: File) -> Content:
+        if file.suffix == ".ann":
+            raise AesError("The .txt file that these annotations belong to is missing. Put it beside them.")
+        text = read_document(file, self._encoding)
+        if file.suffix != ".txt" or file.stem not in self._annotations:
+            return text, None
+        with parsing(".ann"):
+            annotations = self._annotations[file.stem].read(2 * LARGEST_TEXT_FILE)
+        return read_brat(text, decode(annotations, self._encoding))
+
+
+def tell_apart(sources: Sequence[Source]) -> None:
+    """Where inputs hold files of the same name, start every id with the folder that it comes from."""
+    names = [stem for source in sources for stem in source.stems]
+    if len(set(names)) < len(names):
+        common = Path(os.path.commonpath([source.folder for source in sources]))
+        for source in sources:
+            source.prefix = "".join(f"{part}/" for part in source.folder.relative_to(common).parts)
+
+
+def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[ListedEssay]:
+    """In a table without ids the rows are numbered from 1."""
+    columns: dict[str, None] = {}
+    complaint = "It has no rows of essays below a header."
+    for number, row in enumerate(rows, 1):
+        columns |= dict.fromkeys(row.cells)
+        complaint = f"{row.place}: {row.problem}" if number == 1 else complaint
+        cells = {name: cell for name, cell in row.cells.items() if name != "text"}
+        name = cells.get("id") or (row.place if "id" in columns else str(number))
+        read = partial(_row_content, row)
+        yield ListedEssay(name, f"{source}, {row.place}", read, cells, row.problem, is_total=_is_total(row))
+    if "text" not in columns:
+        raise missing_column("text", named.get("text"), columns) if columns else AesError(complaint)
+
+
+def _is_total(row: Row) -> bool:
+    """It has a label such as Total in place of an id, and no essay."""
+    text = row.cells.get("text", "").strip()
+    label = row.cells.get("id") or text or next(filter(None, row.cells.values()), "")
+    return text in ("", label) and len(label) < _LONGEST_ID and bool(_TOTAL.fullmatch(fold(label)))
+
+
+def _row_content(row: Row) -> Content:
+    if "text" not in row.cells:
+        raise AesError("It has no field for the text, such as `text` or `essay`.")
+    text = row.cells["text"]
+    return text, read_argument(row.record, text) if row.record else None

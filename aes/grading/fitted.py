@@ -1,0 +1,175 @@
+"""A fitted grader: what `Grader.fit` makes, and what a saved model holds for each score column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from aes.core.arrays import Floats
+from aes.core.errors import AesError
+from aes.features.catalogue import CATALOGUE
+from aes.features.content_weights import SOURCES, ContentWeights
+from aes.grading.calibration import Calibration
+from aes.grading.forest import Tree
+from aes.grading.formula import Formula
+from aes.grading.profile import TrainingProfile
+from aes.grading.provenance import Provenance
+from aes.grading.reviewing import review
+from aes.grading.scale import Scale
+
+BASE = "base"
+SCREENING = "screening"
+CERTAINTY = (*(name for name in CATALOGUE if name.endswith("_confidence")), "clear_claims")
+"""The features that say how sure the miner was."""
+
+
+@dataclass(frozen=True, eq=False)
+class FittedGrader:
+    """Its methods take a feature table, and give numbers; `scale.format` writes them as marks.
+
+    No essay's result depends on the other rows.
+    """
+
+    kind: str
+    typical: Mapping[str, float]
+    """The training median of each column that the formula reads, in the formula's order."""
+    formula: Formula
+    calibration: Calibration
+    provenance: Provenance
+    content: Mapping[str, ContentWeights] = field(default_factory=dict)
+    profile: TrainingProfile | None = None
+    prior: "FittedGrader | None" = None
+    """The grader that this one builds on."""
+
+    def __sklearn_clone__(self) -> Self:
+        """As the `prior` of a Grader, it is shared between clones."""
+        return self
+
+    @property
+    def scale(self) -> Scale:
+        return self.calibration.scale
+
+    @property
+    def columns(self) -> list[str]:
+        """Every feature that bears on the score, directly or through the prior."""
+        return list(dict.fromkeys([*self.typical, *(self.prior.columns if self.prior else ())]))
+
+    @property
+    def groups(self) -> list[str]:
+        """The feature groups that must be computed."""
+        return list(dict.fromkeys(CATALOGUE[name].group for name in self.columns))
+
+    @property
+    def tree(self) -> Tree:
+        """Of a grader of the kind `tree`. A leaf's raw score is its value plus `formula.intercept`."""
+        return self.formula.forest.trees[0]
+
+    def predict_raw(self, table: pd.DataFrame) -> Floats:
+        return self.review(table)[0]
+
+    def predict(self, table: pd.DataFrame) -> Floats:
+        return self.grade(self.predict_raw(table))
+
+    def predict_range(self, table: pd.DataFrame) -> Floats:
+        """The lowest and highest grade of each essay's 80% range: (essays, 2)."""
+        return self.likely_range(self.predict_raw(table))
+
+    def grade(self, raw: ArrayLike) -> Floats:
+        return self.calibration.grade(raw)
+
+    def likely_range(self, raw: ArrayLike) -> Floats:
+        return self.calibration.likely_range(raw)
+
+    def doubt(self, raw: ArrayLike) -> Floats:
+        return self.calibration.doubt(raw)
+
+    def review(self, table: pd.DataFrame) -> tuple[Floats, list[tuple[str, ...]]]:
+        """The raw scores, lowered where screening calls for it, and each essay's flags."""
+        raw = self.unscreened(table)
+        return review(table, raw, self.profile) if self.profile else (raw, [()] * len(table))
+
+    def unscreened(self, table: pd.DataFrame) -> Floats:
+        prior = self.prior.unscreened(table) if self.prior else np.zeros(len(table))
+        return self.formula.predict(self._own_design(table).to_numpy(), prior)
+
+    def design(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The values of `columns`, with the content scores computed and missing values filled in."""
+        own = self._own_design(table)
+        return own.combine_first(self.prior.design(table))[self.columns] if self.prior else own
+
+    def explain(self, table: pd.DataFrame) -> pd.DataFrame:
+        """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""
+        lowered = self.predict_raw(table) - self.unscreened(table)
+        return self._contributions(table).assign(**{SCREENING: lowered})
+
+    def rescaled(self, scale: Scale, unmarked: pd.DataFrame | None = None) -> Self:
+        """This grader for another scale, of which only the range is known. No mark on it is needed.
+
+        The old scale's ends go to the new one's. A new task also shifts the raw scores; given a table of its
+        `unmarked` essays, their mean is put in the middle of the range, and they are spread over it as
+        the training marks were over theirs. That is a guess at the markers' leniency: marks are better.
+        """
+        old, calibration = self.scale, self.calibration
+        ratio = (scale.maximum - scale.minimum) / (old.maximum - old.minimum)
+        factor, anchor, mean = (
+            ratio,
+            calibration.mean,
+            scale.minimum + ratio * (calibration.mean - old.minimum),
+        )
+        if unmarked is not None and (raw := self.unscreened(unmarked)).std() > 0:
+            factor, anchor = float(ratio * calibration.spread / raw.std()), float(raw.mean())
+            mean = (scale.minimum + scale.maximum) / 2
+        profile = self.profile and replace(
+            self.profile,
+            lowest_mark=max(scale.minimum, mean + ratio * (self.profile.lowest_mark - calibration.mean)),
+            mark_spread=ratio * self.profile.mark_spread,
+            any_topic=True,
+        )
+        formula = self.formula.mapped(factor, mean - factor * anchor)
+        return replace(
+            self, formula=formula, calibration=calibration.moved(scale, mean, ratio), profile=profile
+        )
+
+    def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        """For each essay, whether it or its duplicate was among those fitted on, by the prior too."""
+        return self.provenance.has_essays(table) | (self.prior.seen(table) if self.prior else False)
+
+    def seen_prompts(self, table: pd.DataFrame) -> NDArray[np.bool_]:
+        return self.provenance.has_prompts(table) | (self.prior.seen_prompts(table) if self.prior else False)
+
+    def _contributions(self, table: pd.DataFrame) -> pd.DataFrame:
+        values = self.formula.contributions(self._own_design(table).to_numpy())
+        parts = pd.DataFrame(values, table.index, [*self.typical, BASE])
+        if self.prior:
+            parts = parts.add(self.formula.prior_weight * self.prior._contributions(table), fill_value=0)
+        return parts[[*self.columns, BASE]]
+
+    def _own_design(self, table: pd.DataFrame) -> pd.DataFrame:
+        needed = [SOURCES[name] if name in self.content else name for name in self.typical]
+        if missing := [name for name in needed if name not in table]:
+            raise AesError(
+                f"The table lacks {len(missing)} of the grader's features, such as {missing[0]!r}. "
+                f"Make it with feature_table(essays, groups={self.groups})."
+            )
+        scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
+        known = known_values(table.copy().assign(**scores), list(self.typical))
+        filled = np.where(np.isnan(known), list(self.typical.values()), known)
+        return pd.DataFrame(filled, known.index, known.columns)
+
+
+def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """These columns of scorable essays, with NaN for what cannot be known without a prompt or the miner."""
+    if "status" in table and (table["status"] != "ok").any():
+        raise AesError('Some essays could not be analysed. Grade only table[table.status == "ok"].')
+    values = table[columns].to_numpy(dtype=float, copy=True)
+    if "prompt_given" in table:
+        about_prompt = [CATALOGUE[name].group == "prompt" for name in columns]
+        values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
+    if "component_confidence" in table:
+        # Given labels are all certain, as no mined ones are. That is no merit of the essay's.
+        about_certainty = [name in CERTAINTY for name in columns]
+        values[np.ix_(table["component_confidence"].to_numpy() == 1, about_certainty)] = np.nan
+    return pd.DataFrame(values, table.index, columns)

@@ -1,0 +1,123 @@
+"""An essay with its score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from aes.core.analysis import Analysis
+from aes.core.essay import Essay
+from aes.grading.fitted import FittedGrader
+from aes.grading.model import Model
+
+_DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Override:
+    mark: str | None
+    """As the scale writes it. None if the person left only a note."""
+    score: float | None
+    """The mark as a number on the scale."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The base, the contributions and `screening` add up to the raw score."""
+
+    base: float
+    contributions: Mapping[str, float]
+    """The SHAP value of each feature."""
+    values: Mapping[str, float]
+    screening: float = 0.0
+    """What was taken off for shuffled sentences or for extreme shortness."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Scores are numbers on `grader.scale`, whose `format` writes them as marks. All are None without one."""
+
+    essay: Essay
+    analysis: Analysis
+    model: Model | None = None
+    grader: FittedGrader | None = None
+    """Of the model's first score column."""
+    score: float | None = None
+    """The machine's, whatever `override` says."""
+    raw_score: float | None = None
+    range: tuple[float, float] | None = None
+    """The person's mark lies in it for about 80% of essays."""
+    doubt: float | None = None
+    """The higher, the more the essay needs a person's eye."""
+    flags: tuple[str, ...] = ()
+    explanation: Explanation | None = None
+    traits: Mapping[str, "Scored"] = field(default_factory=dict)
+    """The same essay by each of the model's other score columns."""
+    override: Override | None = None
+
+    @property
+    def status(self) -> str:
+        """Either "scored" or why not; `analysis.reason` says more."""
+        return "scored" if self.analysis.ok else self.analysis.status
+
+    @property
+    def mark(self) -> str | None:
+        """The machine's score as people write it."""
+        return None if self.grader is None or self.score is None else self.grader.scale.format(self.score)
+
+    def row(self, with_overrides: bool = False) -> dict[str, Any]:
+        """Its row in a table of scores. `score` is a person's mark, if one overrides the machine's."""
+        low, high = self.range or (None, None)
+        row = {
+            "id": self.essay.id,
+            "score": self._final_cell(),
+            "raw_score": _rounded(self.raw_score),
+            "status": self.status,
+            "flags": " ".join(self.flags),
+        }
+        if with_overrides or self.override:
+            row |= {
+                "machine_score": self._cell(self.score),
+                "note": self.override.note if self.override else "",
+            }
+        row |= {
+            "likely_low": self._cell(low),
+            "likely_high": self._cell(high),
+            "doubt": _rounded(self.doubt),
+            "reason": self.analysis.reason,
+            "near_copy_of": "",
+            "language": self.analysis.language,
+            "criterion": self.model.column if self.model else None,
+            "scale": str(self.grader.scale) if self.grader else None,
+            "grader": self.model.name if self.model else None,
+            "grader_hash": self.model.hash if self.model else None,
+        }
+        for name, trait in self.traits.items():
+            row[f"score_{name}"], row[f"raw_score_{name}"] = (
+                trait._cell(trait.score),
+                _rounded(trait.raw_score),
+            )
+        return row
+
+    def _final_cell(self) -> str | float | None:
+        if self.override is None or self.override.score is None:
+            return self._cell(self.score)
+        return _as_cell(self.override.mark, self.override.score)
+
+    def _cell(self, number: float | None) -> str | float | None:
+        return (
+            None
+            if number is None or self.grader is None
+            else _as_cell(self.grader.scale.format(number), number)
+        )
+
+
+def _as_cell(mark: str | None, number: float) -> str | float | None:
+    """A mark that is a number stays one, so that a spreadsheet can sort and average it."""
+    if mark != f"{number:.10g}":
+        return mark
+    return int(number) if number.is_integer() else number
+
+
+def _rounded(number: float | None) -> float | None:
+    return None if number is None else round(number, _DECIMALS)

@@ -1,0 +1,114 @@
+"""From essays to scores."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import Unpack
+
+import pandas as pd
+
+from aes.core.analysis import Analysis
+from aes.core.essay import Essay
+from aes.features.catalogue import check_groups
+from aes.grading.fitted import BASE, SCREENING, FittedGrader
+from aes.grading.model import Model
+from aes.grading.scored import Explanation, Scored
+from aes.pipeline.jobs import AnalysisSettings
+from aes.pipeline.options import RunOptions
+from aes.pipeline.stream import stream
+from aes.pipeline.table import to_table
+
+ModelChoice = Model | str | os.PathLike[str] | None
+_GRADED_TOGETHER = 128
+
+
+def score_essays(
+    essays: Iterable[Essay],
+    model: ModelChoice = None,
+    *,
+    explain: bool = False,
+    **options: Unpack[RunOptions],
+) -> Iterator[Scored]:
+    """Score each essay by itself, in input order and in constant memory.
+
+    `model` is a model or its folder; by default each language has its built-in one. `explain` adds the
+    reasons for each score. Near-copies show only in a whole batch: `score` and `write_scores` flag them.
+    """
+    own = open_model(model)
+
+    def model_for(language: str) -> Model:
+        return own or Model.builtin(language)
+
+    @cache
+    def settings_for(language: str) -> AnalysisSettings:
+        chosen = model_for(language)
+        return AnalysisSettings(chosen.miner, tuple(check_groups(chosen.groups)), chosen.adapt)
+
+    def scores() -> Iterator[Scored]:
+        with closing(stream(essays, settings_for, **options)) as pairs:
+            while chunk := list(islice(pairs, _GRADED_TOGETHER)):
+                yield from _score_chunk(chunk, model_for, explain)
+
+    return scores()
+
+
+def open_model(model: ModelChoice) -> Model | None:
+    return None if model is None else Model.open(model)
+
+
+def _score_chunk(
+    pairs: list[tuple[Essay, Analysis]], model_for: Callable[[str], Model], explain: bool
+) -> list[Scored]:
+    results = [Scored(*pair) for pair in pairs]
+    by_language: dict[str, list[int]] = {}
+    for position, (_, analysis) in enumerate(pairs):
+        if analysis.ok and analysis.language:
+            by_language.setdefault(analysis.language, []).append(position)
+    for language, positions in by_language.items():
+        model = model_for(language)
+        table = to_table((pairs[n] for n in positions), model.groups)
+        unscored = [replace(results[n], model=model) for n in positions]
+        main = _grade(unscored, table, model.grader, explain)
+        traits = {
+            column: _grade(unscored, table, grader, explain=False)
+            for column, grader in model.graders.items()
+            if column != model.column
+        }
+        for row, position in enumerate(positions):
+            results[position] = replace(main[row], traits={name: each[row] for name, each in traits.items()})
+    return results
+
+
+def _grade(unscored: list[Scored], table: pd.DataFrame, grader: FittedGrader, explain: bool) -> list[Scored]:
+    raw, flags = grader.review(table)
+    grades, ranges, doubts = grader.grade(raw), grader.likely_range(raw), grader.doubt(raw)
+    explanations = _explanations(table, grader) if explain else None
+    return [
+        replace(
+            scored,
+            grader=grader,
+            score=float(grades[row]),
+            raw_score=float(raw[row]),
+            range=(float(ranges[row, 0]), float(ranges[row, 1])),
+            doubt=float(doubts[row]),
+            flags=flags[row],
+            explanation=explanations[row] if explanations else None,
+        )
+        for row, scored in enumerate(unscored)
+    ]
+
+
+def _explanations(table: pd.DataFrame, grader: FittedGrader) -> list[Explanation]:
+    parts, design, names = grader.explain(table), grader.design(table), grader.columns
+    rows = (
+        frame.to_numpy().tolist() for frame in (parts[BASE], parts[names], design[names], parts[SCREENING])
+    )
+    return [
+        Explanation(
+            base, dict(zip(names, shares, strict=True)), dict(zip(names, values, strict=True)), lowered
+        )
+        for base, shares, values, lowered in zip(*rows, strict=True)
+    ]

@@ -1,0 +1,85 @@
+"""English."""
+
+import re
+from collections.abc import Iterator
+
+from aes.languages.rules import TYPOGRAPHY, Language, closing_quotes
+
+# Frequent in English and rare in other languages that use its alphabet.
+_TELLTALES = re.compile(
+    r"\b(?:the|and|to|of|is|that|it|you|they|be|for|have|are|not|with|this|can|because|would|should|will"
+    r"|if|but|we|their|there|people|when|what|my|your|from|or|she|his|was|were|like|think|about|more|how"
+    r"|them|our|some|get|could|many|one|by|at|has|had|why|which|who|its|very|than|these|other)\b"
+)
+_USUAL_TELLTALE_SHARE = 0.25
+_ANY_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d_\u3400-\u9fff]+")
+_WORD = re.compile(r"[^\W_]+(?:'[^\W\d_]+)*")
+_STOP = re.compile(r"[.!?…](?:\s*[.!?…])*")
+_ABBREVIATION = re.compile(
+    r"(?:(?<![\w'])(?:mrs?|ms|dr|prof|st|jr|sr|vs|mt|para?|pg|approx|www|[a-hj-z])|(?<=\.)i)$", re.IGNORECASE
+)
+_CLOSERS = re.compile(r"[\"')\]]*")
+_CONTINUATION = re.compile(r"\s*(?:[,;:]|(?:com|org|gov|edu|net|html|e\.)(?:\b|(?<=\.)))")
+_LOWER_CASE = re.compile(r"\s*[a-z]")
+_BROKEN_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)-[ \t]*[\r\n]\s*([a-z]+)")
+
+
+class English(Language):
+    code = "en"
+    name = "English"
+    other_names = ("english", "eng", "英文", "英语", "英語")
+    token = re.compile(rf"{_WORD.pattern}|\S")
+    longest_sentence = 150
+    longest_heading = 14
+    paragraph_gap = re.compile(r"[^\S\r\n]{3,}|\t")
+
+    def share(self, text: str) -> float:
+        words = len(_ANY_WORD.findall(text))
+        return min(1.0, len(_TELLTALES.findall(text.lower())) / max(words, 1) / _USUAL_TELLTALE_SHARE)
+
+    def standardise(self, text: str) -> str:
+        return text.translate(_CHARACTERS)
+
+    def sentence_ends(self, paragraph: str) -> Iterator[int]:
+        closing = closing_quotes(paragraph)
+        for stop in _STOP.finditer(paragraph):
+            start, end = stop.span()
+            before = paragraph[max(start - 8, 0) : start]
+            decimal = before[-1:].isdigit() and paragraph[end : end + 1].isdigit()
+            if stop[0] == "." and (decimal or _ABBREVIATION.search(before)):
+                continue
+            closers = _CLOSERS.match(paragraph, end)
+            closed = closers.end() if closers else end
+            glued = paragraph[closed : closed + 1].isalnum()
+            if glued and paragraph[closed - 1] == '"' and closed - 1 not in closing:
+                closed -= 1
+            trails_off = "…" in stop[0] or stop[0].count(".") > 1
+            quoted_question = closed > end and stop[0] != "."
+            runs_on = (trails_off or quoted_question) and _LOWER_CASE.match(paragraph, closed)
+            if not runs_on and not _CONTINUATION.match(paragraph, closed):
+                yield closed
+
+    def tidy(self, sentence: str) -> str:
+        if "\n" in sentence or "\r" in sentence:
+            sentence = rejoin_broken_words(sentence)
+        sentence = " ".join(sentence.replace("…", "...").replace("—", " - ").replace("--", " - ").split())
+        sentence = re.sub(r" (?=[,.;:!?])", "", sentence)
+        return re.sub(r"(?<=[,.;:!?])(?=[A-Za-z])", " ", sentence)
+
+
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_CHARACTERS = _FULL_WIDTH | TYPOGRAPHY | {ord("。"): "."}
+
+
+def rejoin_broken_words(text: str) -> str:
+    return _BROKEN_WORD.sub(_rejoin, text)
+
+
+def _rejoin(match: re.Match[str]) -> str:
+    """A hyphen at a line's end is the typesetter's if the halves make a word, and else the writer's."""
+    from wordfreq import zipf_frequency
+
+    first, second = match.groups()
+    rarer_half = min(zipf_frequency(first, "en"), zipf_frequency(second, "en"))
+    whole = zipf_frequency(first + second, "en")
+    return first + second if whole >= min(rarer_half, 2.5) else f"{first}-{second}"

@@ -1,0 +1,1 @@
+"""Chinese, simplified or traditional."""

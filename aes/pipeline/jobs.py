@@ -1,0 +1,82 @@
+"""What can be settled about an essay without analysing it: a refusal, or its place in the cache."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from aes.core.analysis import Analysis
+from aes.core.errors import AesError
+from aes.core.essay import Essay
+from aes.features.catalogue import GROUPS, names
+from aes.files.limits import check_length
+from aes.languages import LANGUAGES, detect_language
+from aes.mining.miner import Miner
+from aes.pipeline.cache import Cache, key_of
+from aes.pipeline.fingerprint import code_fingerprint
+from aes.pipeline.steps import BLANK, Job, Recipe
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    miner: Miner
+    groups: tuple[str, ...] | None
+    """The feature groups. None asks for the argument alone."""
+    adapt: Callable[[Essay], Essay] | None = None
+    """Drops or refuses given labels that the grader did not learn from."""
+
+
+SettingsFor = Callable[[str], AnalysisSettings]
+"""The settings for a language. It is asked only about those that occur."""
+
+
+def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) -> Job | Analysis:
+    """The job that analyses the essay, or the reason why there is none."""
+    if essay.problem:
+        return Analysis("unreadable", essay.problem)
+    try:
+        check_length(len(essay.text))
+    except AesError as error:
+        return Analysis("unreadable", str(error))
+    if not any(map(str.isalnum, essay.text)):
+        return Analysis("blank", BLANK)
+    language = essay.language or detect_language(essay.text)
+    if language is None or language not in LANGUAGES:
+        known = " or ".join(f"{rules.name} ({code})" for code, rules in sorted(LANGUAGES.items()))
+        return Analysis("unsupported_language", f"It is not in {known}. If it is, name it with --language.")
+    settings = settings_for(language)
+    if settings.miner.language != language:
+        found, known = LANGUAGES[language].name, LANGUAGES[settings.miner.language].name
+        return Analysis("unsupported_language", f"It is in {found}, and the model reads {known}.", language)
+    if settings.adapt and (essay := settings.adapt(essay)).problem:
+        return Analysis("unreadable", essay.problem, language)
+    recipe = Recipe(
+        language, settings.miner.folder.absolute(), settings.miner.fingerprint, device, settings.groups
+    )
+    # Names, marks and demographics stay here.
+    bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)
+    return Job(bare, recipe, store)
+
+
+def recall(job: Job, store: Cache) -> Analysis | None:
+    """The job's result if it is in the cache, perhaps as part of one with every group."""
+    groups = job.recipe.groups
+    if record := store.get("cached-features", _key(job, groups)):
+        return Analysis.from_record(record)
+    if groups is None or not job.needs_miner:
+        return None
+    if not (record := store.get("cached-features", _key(job, GROUPS))):
+        return None
+    whole, wanted = Analysis.from_record(record), set(names(groups))
+    part = replace(whole, features={name: value for name, value in whole.features.items() if name in wanted})
+    return part if "content" in groups else replace(part, ngrams=whole.ngrams[:0], vector=whole.vector[:0])
+
+
+def remember(job: Job, analysis: Analysis, store: Cache) -> None:
+    if analysis.status != "failed":
+        store.put("cached-features", _key(job, job.recipe.groups), analysis.to_record())
+
+
+def _key(job: Job, groups: tuple[str, ...] | None) -> str:
+    essay, recipe = job.essay, job.recipe
+    given = essay.argument and essay.argument.to_json()
+    method = (code_fingerprint(), recipe.fingerprint, recipe.device, groups)
+    return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given)

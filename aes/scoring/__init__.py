@@ -1,0 +1,1 @@
+"""Scoring a batch: its rows, people's marks, exports and the summary."""

@@ -1,0 +1,1 @@
+"""Metrics, the bootstrap, and folds that keep near-copies together."""

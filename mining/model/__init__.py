@@ -1,0 +1,1 @@
+"""What a miner is: its description, labels, inputs and network."""
