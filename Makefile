@@ -15,7 +15,7 @@ lint: $(VENV)/.development
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	tree=$$(mktemp -d) && cp -Rp aes $$tree && cp -Rp features mining $$tree/aes && cd $$tree \
-		&& $(abspath $(VENV))/bin/lint-imports --config $(CURDIR)/pyproject.toml --no-cache \
+		&& $(abspath $(VENV))/bin/lint-imports --config $(CURDIR)/pyproject.toml --no-cache --no-logo \
 		&& $(abspath $(VENV))/bin/mypy --config-file $(CURDIR)/pyproject.toml --cache-dir $(CURDIR)/.mypy_cache -p aes; \
 		status=$$?; rm -r $$tree; exit $$status
 

@@ -9,7 +9,7 @@ _COPIED_RUN = 4
 
 
 def features(essay: EssayView) -> dict[str, float]:
-    task = Passage.of_task(essay.task, essay.document.language)
+    task = Passage.of_task(essay.task, essay.document.language, essay.document.tables)
     if not task.topic:
         return dict.fromkeys(names(["prompt"]), 0.0)
     on_topic = [not stems.isdisjoint(task.topic) for stems in essay.stems]

@@ -38,7 +38,7 @@ def measure(
         mean(fit for fits in essay.fits for fit in fits),
         *(words_set_aside.get(reason, 0) for reason in SET_ASIDE_REASONS),
         _order(essay, flow),
-        relevance(essay, Passage.of_task(task, document.language)),
+        relevance(essay, Passage.of_task(task, document.language, document.tables)),
         document.has_unsure_breaks,
     )
     return dict(zip(SIGNALS, map(float, values), strict=True))

@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     from aes.files.replacement import check_folder
 
     essays = list(essays_from(args))
-    check_folder(args.output)
+    check_folder(args.output, "comparison")
     found = compare(essays, **{name: vars(args)[name] for name in _KEYWORDS}, **run_options(args))
     page = write_comparison(found, args.output, args.report_language)
     print(page.lead, f"Open {args.output / 'index.html'} in a browser.", sep="\n", file=sys.stderr)

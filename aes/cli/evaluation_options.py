@@ -38,7 +38,7 @@ def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> i
     from aes.files.replacement import check_folder, replacing_folder
 
     essays = list(essays_from(args))
-    check_folder(args.output)
+    check_folder(args.output, args.command)
     keywords = grading_options(args) | {name: vars(args)[name] for name in ("folds", "cross_prompt", "test")}
     if args.prompt_scale:
         if args.scale or not all("=" in stated for stated in args.prompt_scale):
@@ -48,7 +48,7 @@ def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> i
         keywords["scale"] = dict(stated.rsplit("=", 1) for stated in args.prompt_scale)
     result = measure(essays, **keywords, **own, **run_options(args))
     page = result.page()
-    with replacing_folder(args.output) as folder:
+    with replacing_folder(args.output, args.command) as folder:
         page.write(folder)
     print(*result.notes, page.lead, f"Open {args.output / 'index.html'}", sep="\n", file=sys.stderr)
     return int(any(essay.problem for essay in essays))

@@ -98,7 +98,7 @@ def _evaluate(args: Namespace) -> int:
 
     essays = essays_from(args)
     if args.output:
-        check_folder(args.output)
+        check_folder(args.output, "miner_evaluation")
     result = aes.evaluate_miner(essays, args.miner, args.device)
     print(result.summary.round(1).to_string(index=False, na_rep=""))
     if args.output:
@@ -107,6 +107,6 @@ def _evaluate(args: Namespace) -> int:
             Section(title, [Table(name, frame.round(1), "In percent.")])
             for title, (name, frame) in tables.items()
         ]
-        with replacing_folder(args.output) as folder:
+        with replacing_folder(args.output, "miner_evaluation") as folder:
             Page("The miner against the labels", sections).write(folder)
     return 0

@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     essays = list(essays_from(args))
     for path in filter(None, (args.rubric, args.model)):
         protect(Path(path))
-    check_folder(args.output)
+    check_folder(args.output, "rules")
     found = extract_rules(
         essays,
         model=Model.builtin(args.builtin) if args.builtin else args.model,

@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
     from aes.files.replacement import check_folder
     from aes.grading.training import train
 
-    check_folder(args.output)
+    check_folder(args.output, "grader")
     essays = list(essays_from(args))
     traits = {
         name.strip(): scale or None for name, _, scale in (trait.partition("=") for trait in args.traits)

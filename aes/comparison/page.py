@@ -21,7 +21,7 @@ _LONGEST_NAME = 40
 def write_comparison(found: Comparison, folder: str | os.PathLike[str], language: str | None = None) -> Page:
     """Write the folder whole or not at all, by default in the language of most of the essays."""
     page = _page(found, get_language(language or found.language).code)
-    with replacing_folder(Path(folder)) as draft:
+    with replacing_folder(Path(folder), "comparison") as draft:
         page.write(draft)
     return page
 

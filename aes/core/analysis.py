@@ -26,8 +26,28 @@ class SetAside:
     """One of `SET_ASIDE_REASONS`, or "references"."""
 
 
+@dataclass(frozen=True)
+class Slip:
+    """A misspelling or another small error that is sure enough to be shown to the writer."""
+
+    start: int
+    end: int
+    kind: str
+    """One of "spelling", "grammar", "capital" and "punctuation"."""
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """What `analyse` and `mine` learn from one essay. Its fields are described below.
+
+    Examples
+    --------
+    >>> import aes
+    >>> [(essay, analysis)] = aes.analyse([aes.Essay("1", " ")])
+    >>> analysis.ok, analysis.status
+    (False, 'blank')
+    """
+
     status: Status = "ok"
     """Unless it is "ok", only `reason` and perhaps `language` are filled in."""
     reason: str = ""
@@ -39,6 +59,8 @@ class Analysis:
     """The essay's own, if it came with one. Otherwise the miner's, of the text that was not set aside."""
     set_aside: tuple[SetAside, ...] = ()
     """Repeated, copied or foreign text. It earns no marks."""
+    slips: tuple[Slip, ...] = ()
+    """In the order of the text."""
     features: Mapping[str, float] = field(default_factory=dict)
     signals: Mapping[str, float] = field(default_factory=dict)
     """What the flags are raised on."""
@@ -58,6 +80,7 @@ class Analysis:
         return vars(self) | {
             "argument": self.argument.to_json(),
             "set_aside": [astuple(span) for span in self.set_aside],
+            "slips": [astuple(slip) for slip in self.slips],
             "signature": self.signature.hex(),
         }
 
@@ -66,6 +89,7 @@ class Analysis:
         rebuilt: dict[str, Any] = {
             "argument": Argument.from_json(record["argument"]),
             "set_aside": tuple(SetAside(*span) for span in record["set_aside"]),
+            "slips": tuple(Slip(*slip) for slip in record["slips"]),
             "signature": bytes.fromhex(record["signature"]),
         }
         return cls(**record | rebuilt)

@@ -1,24 +1,59 @@
 """An essay's argument: typed spans of its text and the relations between them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 Span = tuple[int, int]
 """Offsets into the text as it was read, in characters, end exclusive."""
 
+EFFECTIVENESS = {"ineffective": 0.0, "adequate": 0.5, "effective": 1.0}
+"""The ratings that people give components, as values of `Component.quality`."""
+
 
 @dataclass(frozen=True)
 class Component:
+    """A passage that does one job in the argument.
+
+    Parameters
+    ----------
+    start, end : int
+        Offsets into the essay's text, end exclusive.
+    type : str
+        One of the scheme's types (docs/scheme.md), or a label of your own corpus.
+
+    Examples
+    --------
+    >>> Component(0, 27, "major_claim", quality=0.9).type
+    'major_claim'
+    """
+
     start: int
     end: int
     type: str
     confidence: float = 1.0
     """The miner's probability for the type; 1 for a given label."""
+    quality: float | None = None
+    """How well it does its job: 0 is ineffective, 0.5 adequate and 1 effective. None if nobody judged it."""
 
 
 @dataclass(frozen=True)
 class Relation:
+    """A link between two components.
+
+    Parameters
+    ----------
+    source, target : int
+        Positions in `Argument.components`.
+    types : tuple of str
+        The scheme's relation types (docs/scheme.md), or labels of your own corpus.
+
+    Examples
+    --------
+    >>> Relation(1, 0, ("positive", "example")).types[0]
+    'positive'
+    """
+
     source: int
     target: int
     """Both index the components. Vertical relations point at the parent, horizontal ones at the later."""
@@ -29,6 +64,21 @@ class Relation:
 
 @dataclass(frozen=True)
 class Argument:
+    """An essay's components and the relations between them.
+
+    Parameters
+    ----------
+    sentences : tuple of (start, end)
+    components : tuple of Component
+    relations : tuple of Relation
+
+    Examples
+    --------
+    >>> argument = Argument.from_json({"components": [{"start": 0, "end": 9, "type": "claim"}]})
+    >>> argument.to_json()["components"]
+    [{'start': 0, 'end': 9, 'type': 'claim', 'confidence': 1.0}]
+    """
+
     sentences: tuple[Span, ...] = ()
     components: tuple[Component, ...] = ()
     """In the order of the text; they never overlap."""
@@ -36,14 +86,19 @@ class Argument:
 
     def to_json(self) -> dict[str, Any]:
         """The `sentences`, `components` and `relations` of a line of an argument file."""
-        return asdict(self)
+        components = [
+            {name: value for name, value in vars(component).items() if value is not None}
+            for component in self.components
+        ]
+        relations = [dict(vars(relation)) for relation in self.relations]
+        return {"sentences": self.sentences, "components": components, "relations": relations}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
         return cls(
             tuple((start, end) for start, end in record.get("sentences", ())),
             tuple(
-                Component(c["start"], c["end"], c["type"], c.get("confidence", 1.0))
+                Component(c["start"], c["end"], c["type"], c.get("confidence", 1.0), _quality(c))
                 for c in record["components"]
             ),
             tuple(
@@ -51,3 +106,11 @@ class Argument:
                 for r in record.get("relations", ())
             ),
         )
+
+
+def _quality(component: Mapping[str, Any]) -> float | None:
+    """From a number, or from a rating's name. Corpora call the field `effectiveness`."""
+    given = component.get("quality", component.get("effectiveness"))
+    if isinstance(given, str):
+        return EFFECTIVENESS[given.strip().lower()] if given else None
+    return given

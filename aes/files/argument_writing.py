@@ -31,7 +31,7 @@ def write_brat(essays: Iterable[tuple[Essay, Argument]], path: StrPath) -> None:
     components: set[str] = set()
     relations: set[str] = set()
     taken: set[str] = set()
-    with replacing_folder(path) as folder:
+    with replacing_folder(path, "brat") as folder:
         for essay, argument in essays:
             stem = folder / _file_name(essay.id, taken)
             stem.parent.mkdir(parents=True, exist_ok=True)

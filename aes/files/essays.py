@@ -9,10 +9,10 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.files.columns import Cells, column_key, missing_column
 from aes.files.limits import check_length
+from aes.files.listed import ListedEssay
 from aes.files.prompts import Prompts
 from aes.files.selection import RowFilter, language_code
 from aes.files.sheets import Sheet
-from aes.files.sources import ListedEssay
 from aes.languages import detect_language
 from aes.languages.wording import some_of, unknown_choice
 
@@ -140,11 +140,11 @@ class Essays:
         if entry.problem:
             return essay
         try:
-            text, argument = entry.read()
-            check_length(len(text))
+            content = entry.read()
+            check_length(len(content.text))
         except AesError as error:
             return replace(essay, problem=str(error))
-        return replace(essay, text=text, argument=argument)
+        return replace(essay, **content._asdict())
 
 
 def _join(sheet: Sheet, ids: Sequence[str]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:

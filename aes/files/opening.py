@@ -7,11 +7,13 @@ from typing import Any
 
 from aes.core.essay import Essay
 from aes.files.essays import Essays
+from aes.files.listed import ListedEssay
 from aes.files.prompts import Prompts
 from aes.files.replacement import StrPath
+from aes.files.rows import row_entries
 from aes.files.selection import RowFilter
 from aes.files.sheets import Sheet
-from aes.files.sources import ListedEssay, Source, row_entries, tell_apart
+from aes.files.sources import Source, tell_apart
 from aes.files.tables import record_row, with_roles
 from aes.languages import get_language
 from aes.languages.wording import unknown_choice
@@ -55,6 +57,19 @@ def read_essays(
     sources = [_source(given, encoding, named, aside) for given in _several(inputs)]
     tell_apart([source for source in sources if isinstance(source, Source)])
     return Essays(sources, sheets, conditions, prompts, language and get_language(language).code, named)
+
+
+def as_essays(inputs: Any) -> Iterable[Essay]:
+    """The essays of anything that a public function takes. What already is essays stays as it is."""
+    if isinstance(inputs, Essays):
+        return inputs
+    listed = _several(inputs)
+    return listed if all(isinstance(given, Essay) for given in listed) else read_essays(listed)
+
+
+def index_of(inputs: Any) -> Any:
+    """The index that a result with a row for each essay must keep: a DataFrame's or a Series', or None."""
+    return inputs.index if hasattr(inputs, "iloc") else None
 
 
 def _several(given: Any) -> list[Any]:

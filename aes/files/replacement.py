@@ -44,16 +44,16 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_folder(path: StrPath) -> Iterator[Path]:
+def replacing_folder(path: StrPath, kind: str) -> Iterator[Path]:
     """Give an empty folder to fill; it takes the place of `path` if the block ends without an error."""
     target = Path(path).resolve()
-    check_folder(target)
+    check_folder(target, kind)
     with _draft(target) as draft:
         draft.mkdir()
         yield draft
         files = {file.relative_to(draft).as_posix(): checksum(file) for file in _files(draft)}
         (draft / MANIFEST).write_text(json.dumps({"format": 1, "files": files}, indent=0))
-        check_folder(target)
+        check_folder(target, kind)
         _keep_permissions(target, draft)
         if target.exists():
             target.rename(draft.with_name(f"{draft.name}.old"))
@@ -63,7 +63,7 @@ def replacing_folder(path: StrPath) -> Iterator[Path]:
             raise AesError(f"Another run wrote {target} just now. Give each run its own folder.") from error
 
 
-def check_folder(path: StrPath) -> None:
+def check_folder(path: StrPath, kind: str) -> None:
     """Raise unless the folder is new, empty or our own untouched output. Call it before long work."""
     folder = Path(path)
     if not folder.exists():

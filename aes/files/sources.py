@@ -2,60 +2,28 @@
 
 import logging
 import os
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from aes.core.argument import Argument
 from aes.core.errors import AesError
-from aes.core.essay import Essay
-from aes.files.arguments import read_argument
 from aes.files.brat import read_brat
-from aes.files.columns import column_key, fold, missing_column
 from aes.files.documents import DOCUMENT_READERS, read_document
 from aes.files.encoding import decode
 from aes.files.grid import Row
 from aes.files.limits import LARGEST_TEXT_FILE
+from aes.files.listed import Content, ListedEssay
 from aes.files.listing import File, list_files, parsing
 from aes.files.replacement import protect
+from aes.files.rows import row_entries
 from aes.files.tables import TABLE_SUFFIXES, table_rows
-
-Content = tuple[str, Argument | None]
 
 _log = logging.getLogger("aes")
 _BRAT_SETTINGS = ".conf"
 _LONGEST_ID, _LONGER_THAN_A_TITLE = 50, 80
-_TOTAL = re.compile(
-    r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
-    r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
-)
-
-
-@dataclass(frozen=True)
-class ListedEssay:
-    id: str
-    source: str
-    read: Callable[[], Content] = lambda: ("", None)
-    """Raises AesError if the essay is unreadable."""
-    cells: Mapping[str, str] = field(default_factory=dict)
-    problem: str = ""
-    """What is known to be wrong without reading it. Its cells are then not to be trusted."""
-    repeats: str = ""
-    """The id as it was given, if an earlier essay has it."""
-    is_total: bool = False
-    """Whether it is no essay, but a row that sums up the rows above."""
-
-    @classmethod
-    def of(cls, essay: Essay) -> "ListedEssay":
-        own = {"prompt": essay.prompt, "title": essay.title, "language": essay.language}
-        cells = {column_key(name): cell for name, cell in essay.columns.items()}
-        cells |= {name: cell for name, cell in own.items() if cell}
-        return cls(essay.id, essay.source, lambda: (essay.text, essay.argument), cells, essay.problem)
 
 
 class Source:
@@ -144,10 +112,10 @@ class Source:
             raise AesError("The .txt file that these annotations belong to is missing. Put it beside them.")
         text = read_document(file, self._encoding)
         if file.suffix != ".txt" or file.stem not in self._annotations:
-            return text, None
+            return Content(text)
         with parsing(".ann"):
             annotations = self._annotations[file.stem].read(2 * LARGEST_TEXT_FILE)
-        return read_brat(text, decode(annotations, self._encoding))
+        return Content(*read_brat(text, decode(annotations, self._encoding)))
 
 
 def tell_apart(sources: Sequence[Source]) -> None:
@@ -157,32 +125,3 @@ def tell_apart(sources: Sequence[Source]) -> None:
         common = Path(os.path.commonpath([source.folder for source in sources]))
         for source in sources:
             source.prefix = "".join(f"{part}/" for part in source.folder.relative_to(common).parts)
-
-
-def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[ListedEssay]:
-    """In a table without ids the rows are numbered from 1."""
-    columns: dict[str, None] = {}
-    complaint = "It has no rows of essays below a header."
-    for number, row in enumerate(rows, 1):
-        columns |= dict.fromkeys(row.cells)
-        complaint = f"{row.place}: {row.problem}" if number == 1 else complaint
-        cells = {name: cell for name, cell in row.cells.items() if name != "text"}
-        name = cells.get("id") or (row.place if "id" in columns else str(number))
-        read = partial(_row_content, row)
-        yield ListedEssay(name, f"{source}, {row.place}", read, cells, row.problem, is_total=_is_total(row))
-    if "text" not in columns:
-        raise missing_column("text", named.get("text"), columns) if columns else AesError(complaint)
-
-
-def _is_total(row: Row) -> bool:
-    """It has a label such as Total in place of an id, and no essay."""
-    text = row.cells.get("text", "").strip()
-    label = row.cells.get("id") or text or next(filter(None, row.cells.values()), "")
-    return text in ("", label) and len(label) < _LONGEST_ID and bool(_TOTAL.fullmatch(fold(label)))
-
-
-def _row_content(row: Row) -> Content:
-    if "text" not in row.cells:
-        raise AesError("It has no field for the text, such as `text` or `essay`.")
-    text = row.cells["text"]
-    return text, read_argument(row.record, text) if row.record else None

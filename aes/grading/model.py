@@ -60,7 +60,7 @@ class Model:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the folder whole or not at all. It may replace an earlier model, but nothing else."""
-        with replacing_folder(folder) as staging:
+        with replacing_folder(folder, "grader") as staging:
             manifest.write(staging, *self.packed())
 
     @property

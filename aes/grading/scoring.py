@@ -94,7 +94,7 @@ def _grade(unscored: list[Scored], table: pd.DataFrame, grader: FittedGrader, ex
             raw_score=float(raw[row]),
             range=(float(ranges[row, 0]), float(ranges[row, 1])),
             doubt=float(doubts[row]),
-            flags=flags[row],
+            flags=(*scored.essay.flags, *flags[row]),
             explanation=explanations[row] if explanations else None,
         )
         for row, scored in enumerate(unscored)

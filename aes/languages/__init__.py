@@ -1,5 +1,8 @@
 """The languages, as parallel modules behind one interface."""
 
+from functools import lru_cache
+from pathlib import Path
+
 from aes.languages.en.lexicon import EnglishLexicon
 from aes.languages.en.rules import English
 from aes.languages.lexicon import Lexicon
@@ -16,6 +19,12 @@ def get_language(code: str) -> Language:
     if code not in LANGUAGES:
         raise unknown_choice("language", code, sorted(LANGUAGES))
     return LANGUAGES[code]
+
+
+@lru_cache(maxsize=4)
+def lexicon_of(language: str, tables: Path | None = None) -> Lexicon:
+    """The language's lexicon over a saved model's tables, or by default over those that ship."""
+    return type(LEXICONS[language])(tables) if tables else LEXICONS[language]
 
 
 def detect_language(text: str) -> str | None:

@@ -56,7 +56,8 @@ class Lexicon(ABC):
     task_words: str
     """Words that name or set a task and say nothing of its topic."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: Path | None = None) -> None:
+        self.tables = tables or tables_of(self.code)
         # Screening and every group of features read the same sentences.
         self.tokens = lru_cache(maxsize=2048)(self._tokens)
         self._token = lru_cache(maxsize=30_000)(self._look_up)
@@ -119,5 +120,5 @@ class Lexicon(ABC):
         return get_frequency_dict(self.code, "small")
 
     def _rows(self, name: str) -> list[list[str]]:
-        packed = (tables_of(self.code) / f"{name}.txt.gz").read_bytes()
+        packed = (self.tables / f"{name}.txt.gz").read_bytes()
         return [line.split() for line in gzip.decompress(packed).decode().splitlines()]

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain, groupby, pairwise
+from pathlib import Path
 
 from aes.core.document import Document
-from aes.languages import LEXICONS
+from aes.languages import lexicon_of
 from aes.languages.lexicon import SENTENCE_START, Token
 from aes.languages.preparation import prepare
 from aes.stats.summaries import ratio
@@ -17,7 +18,7 @@ class Passage:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.lexicon = LEXICONS[document.language]
+        self.lexicon = lexicon_of(document.language, document.tables)
         self.sentences = [sentence.text for sentence in document.sentences]
         self.tokens = [self.lexicon.tokens(sentence) for sentence in self.sentences]
 
@@ -29,10 +30,10 @@ class Passage:
 
     @staticmethod
     @lru_cache(maxsize=64)
-    def of_task(task: str, language: str) -> "Passage":
+    def of_task(task: str, language: str, tables: Path | None = None) -> "Passage":
         """A prompt or title, all of whose lines count."""
         document = prepare(task, language)
-        return Passage(Document(language, document.heading + document.sentences))
+        return Passage(Document(language, document.heading + document.sentences, tables=tables))
 
     @cached_property
     def words(self) -> list[list[Token]]:

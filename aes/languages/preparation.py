@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 
 from aes.core.argument import Span
 from aes.core.document import Document, Sentence
@@ -21,7 +22,7 @@ _SALUTATION_OR_EPIGRAPH = re.compile(r"[,，]$|题记")
 _NEXT_SENTENCE = re.compile(r"(?<=[.。]) ?\w{3}")
 
 
-def prepare(text: str, language: str) -> Document:
+def prepare(text: str, language: str, tables: Path | None = None) -> Document:
     """Normalise and segment a text.
 
     >>> [s.text for s in prepare("Rain\\n\\nIt  pours.We stay “in”.", "en").sentences]
@@ -46,7 +47,7 @@ def prepare(text: str, language: str) -> Document:
         for span in _sentences(standard, paragraph, rules)
     )
     heading = (sentence(span, number - top) for number, span in enumerate(paragraphs[:top]))
-    return Document(language, tuple(body), tuple(heading), has_unsure_breaks)
+    return Document(language, tuple(body), tuple(heading), has_unsure_breaks, tables)
 
 
 def standardise(text: str, rules: Language) -> str:

@@ -70,7 +70,7 @@ def open_report(folder: str | os.PathLike[str], language: str | None = None) -> 
     Without a `language`, each essay's page is in its own, and the class page in the commonest.
     """
     code = language and get_language(language).code
-    with replacing_folder(folder) as staging:
+    with replacing_folder(folder, "report") as staging:
         report = Report(staging, code)
         yield report
         report.finish()

@@ -35,7 +35,7 @@ def write_rules(found: Findings, folder: str | os.PathLike[str], language: str |
         say.language,
     )
     drawn = {"tree": study.tree} | {f"tree-{group}": tree for group, tree in found.group_trees.items()}
-    with replacing_folder(Path(folder)) as draft:
+    with replacing_folder(Path(folder), "rules") as draft:
         page.write(draft)
         write_table(_essays(study), draft / "essays.csv")
         for name, tree in drawn.items():

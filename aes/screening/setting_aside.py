@@ -46,7 +46,7 @@ def screen(document: Document, prompt: str = "") -> Screened:
     set_aside("references", _find_closing_notes(passage))
     set_aside("references", _find_references(passage))
     set_aside("garbled", find_garbled(passage))
-    set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language)))
+    set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language, document.tables)))
     set_aside("repeated", find_repeated(passage))
     for attempt in range(_MOST_FOREIGN_STRETCHES):
         if not set_aside("foreign", find_unrelated(passage, again=attempt > 0)):

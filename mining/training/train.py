@@ -37,7 +37,7 @@ def train_miner(
 
     output = Path(output).resolve()
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    with replacing_folder(output) as folder:
+    with replacing_folder(output, "miner") as folder:
         fit(Corpus(main, *extra), architecture, settings, checkpoint, first, device).save(folder)
     checkpoint.unlink(missing_ok=True)
     return Miner.load(output)

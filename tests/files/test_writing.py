@@ -80,7 +80,7 @@ def test_an_input_is_never_overwritten_under_any_name(tmp_path):
     for path in folder / "marks.csv", folder / "../class/a.txt", tmp_path / "link":
         with pytest.raises(AesError, match="is an input"), replacing(path):
             pass
-    with pytest.raises(AesError, match="is an input"), replacing_folder(folder):
+    with pytest.raises(AesError, match="is an input"), replacing_folder(folder, "report"):
         pass
 
 
@@ -92,7 +92,7 @@ def test_a_private_output_stays_private(tmp_path):
 
 
 def write_folder(path, name):
-    with replacing_folder(path) as folder:
+    with replacing_folder(path, "report") as folder:
         (folder / name).write_text("ours")
 
 
