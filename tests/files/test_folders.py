@@ -99,7 +99,7 @@ def test_earlier_results_among_the_essays_are_no_input(tmp_path):
         assert ids(tmp_path) == ["a"]
         write_table([{"id": "a", "score": 3, "raw_score": 3.1, "status": "scored"}], tmp_path / "scores.csv")
         write_table([{"format": 1, "id": "a", "text": "Hi.", "components": []}], tmp_path / "arguments.jsonl")
-        with replacing_folder(tmp_path / "report") as report:
+        with replacing_folder(tmp_path / "report", "report") as report:
             fill(report, "index.html")
 
 
