@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
@@ -31,6 +32,7 @@ class Essays:
         prompts: Prompts,
         language: str | None,
         named: Mapping[str, str],
+        index: Any = None,
     ) -> None:
         self._sources, self._conditions, self._prompts, self._language = (
             sources,
@@ -43,6 +45,8 @@ class Essays:
             ids = self.ids()
             self._joins = [_join(sheet, ids) for sheet in sheets]
         self._length = self._survey(named)
+        self.index = None if index is None else index[list(map(self._is_wanted, self._entries()))]
+        """The pandas index of the essays, if they are the rows of one DataFrame or Series."""
 
     def __len__(self) -> int:
         return self._length

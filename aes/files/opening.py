@@ -1,10 +1,14 @@
 """Check a caller's options, and open each input that they name."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.files.essays import Essays
 from aes.files.listed import ListedEssay
@@ -16,7 +20,7 @@ from aes.files.sheets import Sheet
 from aes.files.sources import Source, tell_apart
 from aes.files.tables import record_row, with_roles
 from aes.languages import get_language
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 
 
 def read_essays(
@@ -54,27 +58,47 @@ def read_essays(
     prompts = Prompts(prompt, encoding)
     sheets = [Sheet(path, encoding=encoding, **named) for path in _several(scores)]
     aside = {Path(path).resolve() for path in _several(scores) + _several(prompts.file)}
-    sources = [_source(given, encoding, named, aside) for given in _several(inputs)]
+    inputs = _several(inputs)
+    sources = [_source(given, encoding, named, aside) for given in inputs]
     tell_apart([source for source in sources if isinstance(source, Source)])
-    return Essays(sources, sheets, conditions, prompts, language and get_language(language).code, named)
+    code = get_language(language).code if language else None
+    index = index_of(inputs[0]) if len(inputs) == 1 else None
+    return Essays(sources, sheets, conditions, prompts, code, named, index)
 
 
 def as_essays(inputs: Any) -> Iterable[Essay]:
-    """The essays of anything that a public function takes. What already is essays stays as it is."""
+    """The essays of anything that a public function takes: what `read_essays` takes or returns.
+
+    What already is essays stays as it is. An iterator of `Essay` is not run ahead, so it still streams.
+    """
     if isinstance(inputs, Essays):
         return inputs
+    if isinstance(inputs, Iterator):
+        first = list(islice(inputs, 1))
+        inputs = chain(first, inputs)
+        if all(isinstance(given, Essay) for given in first):
+            return inputs
     listed = _several(inputs)
     return listed if all(isinstance(given, Essay) for given in listed) else read_essays(listed)
 
 
 def index_of(inputs: Any) -> Any:
-    """The index that a result with a row for each essay must keep: a DataFrame's or a Series', or None."""
-    return inputs.index if hasattr(inputs, "iloc") else None
+    """The pandas index that a result with a row for each essay must keep, or None.
+
+    It is that of a DataFrame or a Series, also after `read_essays` has picked some of its rows.
+    """
+    return inputs.index if isinstance(inputs, Essays) or _is_pandas(inputs) else None
+
+
+def _is_pandas(given: Any) -> bool:
+    return hasattr(given, "iloc")
 
 
 def _several(given: Any) -> list[Any]:
-    single = isinstance(given, str | os.PathLike | Essay) or hasattr(given, "itertuples")
-    return [] if given is None else [given] if single else list(given)
+    if given is None:
+        return []
+    is_single = isinstance(given, str | os.PathLike | Mapping) or _is_pandas(given)
+    return [given] if is_single or not isinstance(given, Iterable) else list(given)
 
 
 def _source(
@@ -82,11 +106,27 @@ def _source(
 ) -> Iterable[ListedEssay]:
     if isinstance(given, Essay):
         return [ListedEssay.of(given)]
-    if hasattr(given, "itertuples"):
-        records = given.astype(object).where(given.notna(), None).to_dict("records")
-        rows = (record_row(f"row {number}", record) for number, record in enumerate(records, 1))
-        return list(row_entries(with_roles(rows, named), "DataFrame", named))
+    if _is_pandas(given):
+        return _frame_entries(given if given.ndim == 2 else given.to_frame("text"), named)
+    if not isinstance(given, str | os.PathLike):
+        raise AesError(Message("tables.not_an_input", kind=type(given).__name__))
+    if isinstance(given, str) and _is_prose(given):
+        raise AesError(Message("tables.text_for_path", start=given[:40]))
     return Source(Path(given), encoding, named, aside)
+
+
+def _frame_entries(frame: Any, named: Mapping[str, str]) -> list[ListedEssay]:
+    """An entry for every row, a row of totals too, so that results line up with the frame."""
+    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    rows = (record_row(f"row {number}", record) for number, record in enumerate(records, 1))
+    entries = row_entries(with_roles(rows, named), "DataFrame", named)
+    return [replace(entry, is_total=False) for entry in entries]
+
+
+def _is_prose(given: str) -> bool:
+    """Whether a string that should be a path is rather an essay's text. This only chooses the error."""
+    has_words = re.search(r"\n|[，。！？]|\s.*[.!?]\s*$|(?:\s[^\s/\\]+){5}", given)
+    return bool(has_words) and not os.path.exists(given)
 
 
 def _check_encoding(encoding: str) -> None:

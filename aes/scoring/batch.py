@@ -12,7 +12,7 @@ import pandas as pd
 from aes.core.analysis import Analysis
 from aes.core.essay import Essay
 from aes.files.essays import Essays
-from aes.files.opening import read_essays
+from aes.files.opening import as_essays, index_of
 from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table
 from aes.grading.scored import Scored
@@ -42,14 +42,14 @@ def score(
 
     `inputs` is what `read_essays` takes or, for its options, what it returns. `write_scores` gives the rest.
     """
-    essays = inputs if isinstance(inputs, Essays) else read_essays(inputs)
+    essays = as_essays(inputs)
     with _opened(report, report_language) as pages:
         rows = _rows(essays, model, pages, overrides, overrides_encoding, Summary("scored"), options)
-        return pd.DataFrame(list(rows))
+        return pd.DataFrame(list(rows), index=index_of(inputs))
 
 
 def write_scores(
-    essays: Iterable[Essay],
+    essays: Any,
     output: StrPath | None,
     model: ModelChoice = None,
     *,
@@ -64,7 +64,7 @@ def write_scores(
     `model` is a model or its folder; by default each language has its built-in one. `report` is a folder for
     the teacher's pages, and `overrides` a sheet of marks that people corrected.
     """
-    summary = Summary("scored")
+    essays, summary = as_essays(essays), Summary("scored")
     with _opened(report, report_language) as pages:
         if pages and report and output and Path(output).resolve().is_relative_to(Path(report).resolve()):
             # The report replaces its whole folder, so a table inside it must arrive with it.

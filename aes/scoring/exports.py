@@ -12,6 +12,7 @@ from aes.core.essay import Essay
 from aes.features.catalogue import check_groups, names
 from aes.features.content_weights import SOURCES
 from aes.files.argument_writing import argument_record, write_brat
+from aes.files.opening import as_essays
 from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table
 from aes.grading.model import Model
@@ -24,7 +25,7 @@ from aes.scoring.summary import Summary
 
 
 def write_arguments(
-    essays: Iterable[Essay],
+    essays: Any,
     output: StrPath,
     *,
     miner: MinerChoice = None,
@@ -38,7 +39,7 @@ def write_arguments(
         raise unknown_choice("argument format", format, ("jsonl", "brat"))
     if format == "jsonl" and suffix != ".jsonl":
         raise AesError(f"Cannot write {output}. Name a .jsonl file, or a folder with --format brat.")
-    summary = Summary("mined")
+    essays, summary = as_essays(essays), Summary("mined")
 
     def counted() -> Iterator[tuple[Essay, Analysis]]:
         for essay, analysis in mine(essays, miner=miner, **options):
@@ -59,7 +60,7 @@ def _argument_line(essay: Essay, analysis: Analysis) -> dict[str, Any]:
 
 
 def write_features(
-    essays: Iterable[Essay],
+    essays: Any,
     output: StrPath | None,
     *,
     groups: Iterable[str] | None = None,
@@ -78,7 +79,7 @@ def write_features(
             raise AesError("A model, and so the content group, has its own miner. Give --model, not --miner.")
         chosen = [group for group in chosen if group != "content"]
     own = open_model(model)
-    summary = Summary("measured")
+    essays, summary = as_essays(essays), Summary("measured")
 
     def rows() -> Iterator[dict[str, Any]]:
         for essay, analysis in analyse(essays, miner=own.miner if own else miner, groups=chosen, **options):
