@@ -1,0 +1,80 @@
+"""What a person can see of formatted text. Every format is judged by the one rule here."""
+
+import re
+from dataclasses import dataclass
+
+from aes.files.listed import Content
+
+Colour = tuple[float, float, float]
+"""Red, green and blue, each from 0 to 1."""
+WHITE: Colour = (1, 1, 1)
+BLACK: Colour = (0, 0, 0)
+_LARGEST_TINY_SIZE = 4
+"""In points. The small print of a contract has 6."""
+_LEAST_CONTRAST = 0.13
+"""In any one of red, green and blue. On white, #e0e0e0 falls short and #d9d9d9 can be read."""
+_PARAGRAPH_EDGE = "\0"
+
+
+@dataclass(frozen=True, slots=True)
+class Appearance:
+    """How a piece of text is shown."""
+
+    is_hidden: bool = False
+    size: float = 12
+    """In points."""
+    colour: Colour | None = None
+    """None if the program picks one that can be read."""
+    background: Colour | None = WHITE
+    """None if it is a picture or a pattern, on which any colour may show."""
+
+    @property
+    def is_visible(self) -> bool:
+        if self.is_hidden or self.size <= _LARGEST_TINY_SIZE:
+            return False
+        if self.colour is None or self.background is None:
+            return True
+        contrast = max(abs(ink - paper) for ink, paper in zip(self.colour, self.background, strict=True))
+        return contrast >= _LEAST_CONTRAST
+
+
+def hex_colour(digits: str | None) -> Colour | None:
+    """The colour that six hexadecimal digits stand for, or None for a word such as "auto".
+
+    >>> hex_colour("#FF0000"), hex_colour("auto")
+    ((1.0, 0.0, 0.0), None)
+    """
+    if digits is None or not re.fullmatch("#?[0-9a-fA-F]{6}", digits):
+        return None
+    red, green, blue = bytes.fromhex(digits.removeprefix("#"))
+    return red / 255, green / 255, blue / 255
+
+
+def blend(colour: Colour, behind: Colour, opacity: float) -> Colour:
+    """What a partly transparent colour looks like over another."""
+    red, green, blue = (opacity * a + (1 - opacity) * b for a, b in zip(colour, behind, strict=True))
+    return red, green, blue
+
+
+class VisibleText:
+    """Collects a document's visible text in paragraphs, and notes whether any words were hidden."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._has_hidden_words = False
+
+    def add(self, text: str, appearance: Appearance) -> None:
+        if appearance.is_visible or (text.isspace() and not appearance.is_hidden):
+            self._pieces.append(text)
+        elif text:
+            self._has_hidden_words |= any(map(str.isalnum, text))
+            if not appearance.is_hidden:
+                self._pieces.append(" ")  # White letters take up room, so they still part two words.
+
+    def end_paragraph(self) -> None:
+        self._pieces.append(_PARAGRAPH_EDGE)
+
+    def content(self) -> Content:
+        paragraphs = "".join(self._pieces).split(_PARAGRAPH_EDGE)
+        text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
+        return Content(text, flags=("hidden_text",) if self._has_hidden_words else ())

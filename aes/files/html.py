@@ -1,0 +1,109 @@
+"""The text of a web page, or of what an online editor stored, as a browser shows it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cssselect2 import ElementWrapper
+from lxml import etree
+
+from aes.core.errors import AesError
+from aes.files import css
+from aes.files.appearance import BLACK, Appearance, VisibleText
+from aes.files.listed import Content
+from aes.languages.wording import Message
+
+_BLOCKS = frozenset(
+    "address article aside blockquote caption center dd details div dl dt fieldset figcaption figure "  # noqa: SIM905
+    "footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary table td "
+    "textarea th tr ul".split()
+)
+_NO_TEXT = frozenset(
+    "title script style template noscript del rt rp select button svg audio video".split()  # noqa: SIM905
+)
+"""Code, controls, tracked deletions and ruby annotations."""
+_EMBEDS = ("iframe", "frame", "object", "embed")
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_KEPT_SPACE = "\ufdd0"
+"""A noncharacter, which stands for a space that must not collapse."""
+
+
+def html_text(markup: str) -> Content:
+    """The visible text of HTML, with a blank line between paragraphs. Hidden words raise a flag.
+
+    >>> html_text("<p>Tom &amp; Jo.</p><p>Yes.<span style='color: white'>No.</span></p>")[::2]
+    ('Tom & Jo.\\n\\nYes.', ('hidden_text',))
+    """
+    root = parse_html(markup)
+    if root is None:
+        return Content("")
+    visible = VisibleText()
+    try:
+        _Page(root, visible).read()
+    except RecursionError as error:
+        raise AesError(Message("documents.nested_too_deeply")) from error
+    content = visible.content()
+    lines = (re.sub(" +", " ", line).strip(" ") for line in content.text.split("\n"))
+    text = "\n".join(line.replace(_KEPT_SPACE, " ").replace("\xa0", " ").rstrip() for line in lines)
+    text = re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+    if not text and next(root.iter("img", *_EMBEDS), None) is not None:
+        raise AesError(Message("documents.only_a_picture"))
+    return content._replace(text=text)
+
+
+def parse_html(markup: str) -> Any:
+    """The root element, or None if there is none."""
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers show what follows these end tags, and the parser would drop it.
+    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", markup)
+    root = etree.fromstring(markup.encode(errors="replace"), parser)
+    if parser.error_log.filter_from_fatals():
+        raise AesError(Message("documents.nested_too_deeply"))
+    return root
+
+
+class _Page:
+    def __init__(self, root: Any, visible: VisibleText) -> None:
+        self._root, self._visible = root, visible
+        self._sheets = css.StyleSheets(style.text or "" for style in root.iter("style"))
+
+    def read(self) -> None:
+        self._read(ElementWrapper.from_html_root(self._root), Appearance(colour=BLACK), keeps_spaces=False)
+
+    def _read(self, wrapper: Any, parent: Appearance, keeps_spaces: bool) -> None:
+        element = wrapper.etree_element
+        if element.tag in _NO_TEXT:
+            return
+        style = self._sheets.style(wrapper, ";".join(_default_style(element)))
+        appearance = css.styled(parent, style)
+        if white_space := css.keyword(style, "white-space"):
+            keeps_spaces = white_space.startswith(("pre", "break-spaces"))
+        is_block = element.tag in _BLOCKS or css.keyword(style, "display") == "block"
+
+        def add(text: str | None) -> None:
+            if text and keeps_spaces:
+                self._visible.add(text.replace(" ", _KEPT_SPACE), appearance)
+            elif text:
+                self._visible.add(_SPACES.sub(" ", text), appearance)
+
+        if is_block and not appearance.is_hidden:
+            self._visible.end_paragraph()
+        if element.tag == "br":
+            self._visible.add("\n", appearance)
+        add(element.text)
+        for child in wrapper.iter_children():
+            self._read(child, appearance, keeps_spaces)
+            add(child.etree_element.tail)
+        if is_block and not appearance.is_hidden:
+            self._visible.end_paragraph()
+
+
+def _default_style(element: Any) -> Iterator[str]:
+    """What a tag and its attributes mean in CSS."""
+    if element.get("hidden") is not None:
+        yield "display: none"
+    if element.tag in ("pre", "textarea"):
+        yield "white-space: pre"
+    for attribute, name in (("color", "color"), ("text", "color"), ("bgcolor", "background")):
+        if colour := element.get(attribute):
+            yield f"{name}: {'#' if re.fullmatch('[0-9a-fA-F]{6}', colour) else ''}{colour}"
