@@ -4,15 +4,18 @@
 """
 
 import csv
+import gzip
+import json
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 
-from aes import Essay, read_essays
+from aes import Argument, Essay, read_essays
 from aes.languages import detect_language
 
 Row = dict[str, str]
 CHINESE_TRAITS = ("organization", "topic", "logic", "language_use")
+ELLIPSE_TRAITS = ("cohesion", "syntax", "vocabulary", "phraseology", "grammar", "conventions")
 ASAP_TRAITS = ("content", "organization", "word_choice", "sentence_fluency", "conventions")
 ASAP_SCALES = {1: "2-12", 2: "1-6"}
 
@@ -71,6 +74,47 @@ def chinese(corpora: Path, split: str | None = None) -> list[Essay]:
     title, split, score and the traits (1-3), and text. There are no prompts.
     """
     rows = _rows(corpora / "zh/essays.csv")
+    essays = [Essay(row.pop("id"), row.pop("text"), "zh", row.pop("title"), columns=row) for row in rows]
+    return where(essays, "split", split)
+
+
+def rated_spans(corpora: Path, split: str | None = None) -> list[Essay]:
+    """The PERSUADE essays whose components people rated, from `en/persuade-spans.jsonl.gz`.
+
+    A line has id, split, text and `spans`, each with start, end, type and effectiveness.
+    """
+    with gzip.open(corpora / "en/persuade-spans.jsonl.gz", "rt", encoding="utf-8") as lines:
+        records = [record for record in map(json.loads, lines) if split in (None, record["split"])]
+    return [
+        Essay(
+            record["id"], record["text"], "en", argument=Argument.from_json({"components": record["spans"]})
+        )
+        for record in records
+        if any(span.get("effectiveness") for span in record["spans"])
+    ]
+
+
+def ellipse(corpora: Path, split: str | None = None) -> list[Essay]:
+    """Essays by English learners (Crossley et al. 2023; CC BY-NC-SA 4.0).
+
+    Published at github.com/scrosseye/ELLIPSE-Corpus.
+    `en/ellipse.csv` has id, split, six traits (1-5 in halves) and text. `score` is the traits' mean, to the
+    nearest half.
+    """
+    essays = []
+    for row in _rows(corpora / "en/ellipse.csv"):
+        mean = sum(float(row[trait]) for trait in ELLIPSE_TRAITS) / len(ELLIPSE_TRAITS)
+        row["score"] = f"{round(2 * mean) / 2:g}"
+        essays.append(Essay(row.pop("id"), row.pop("text"), "en", columns=row))
+    return where(essays, "split", split)
+
+
+def cedcc(corpora: Path, split: str | None = None) -> list[Essay]:
+    """Middle-school essays of mixed genres (Wu et al., EMNLP 2023; github.com/cubenlp/CEDCC_corpus).
+
+    `zh/cedcc.csv` has id, title, split, coherence (0-5 in halves), which is the `score`, and text.
+    """
+    rows = [row | {"score": row["coherence"]} for row in _rows(corpora / "zh/cedcc.csv")]
     essays = [Essay(row.pop("id"), row.pop("text"), "zh", row.pop("title"), columns=row) for row in rows]
     return where(essays, "split", split)
 

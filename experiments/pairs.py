@@ -1,0 +1,67 @@
+"""Minimal pairs: versions of real essays that differ from them in one way. labels/README.md describes them."""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import corpora
+
+from aes import Essay
+
+LABELS = Path(__file__).parent / "labels"
+NO_BREAKS = "no_breaks"
+"""The one kind that needs no writer: the essay without its paragraph breaks."""
+
+Edit = tuple[int, int, str]
+"""A span of the original, and the words that take its place."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    kind: str
+    writer: str
+    original: Essay
+    edits: tuple[Edit, ...]
+    """In the order of the text."""
+
+    @property
+    def version(self) -> Essay:
+        pieces, position = [], 0
+        for start, end, words in self.edits:
+            pieces += [self.original.text[position:start], words]
+            position = end
+        text = "".join(pieces) + self.original.text[position:]
+        return replace(self.original, id=f"{self.original.id}-{self.kind}", text=text)
+
+    def inserted(self) -> Iterator[tuple[int, int]]:
+        """The spans of the version that the writer put in."""
+        shift = 0
+        for start, end, words in self.edits:
+            yield start + shift, start + shift + len(words)
+            shift += len(words) - (end - start)
+
+
+def read_pairs(folder: Path, language: str, split: str) -> list[Pair]:
+    """`split` is "train", or "test" for the pairs by a writer whose work nothing is trained on."""
+    sources = [corpora.chinese] if language == "zh" else [corpora.persuade, corpora.ellipse]
+    essays = {essay.id: essay for source in sources for essay in source(folder, "train")}
+    pairs = [
+        Pair(line["kind"], line["writer"], essays[line["id"]], tuple(map(tuple, line["edits"])))
+        for line in read_lines(f"pairs-{language}.jsonl.gz")
+        if line["split"] == split
+    ]
+    return pairs + [_without_breaks(pair) for pair in pairs if pair.kind == "tight"]
+
+
+def read_lines(name: str) -> list[dict]:
+    with gzip.open(LABELS / name, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
+
+
+def _without_breaks(pair: Pair) -> Pair:
+    space = "" if pair.original.language == "zh" else " "
+    gaps = re.finditer(r"\s{2,}|\n", pair.original.text)
+    return replace(pair, kind=NO_BREAKS, edits=tuple((*gap.span(), space) for gap in gaps))
