@@ -1,4 +1,4 @@
-"""Minimal pairs: versions of real essays that differ from them in one way. labels/README.md describes them."""
+"""Minimal pairs: versions of real essays that differ from them in one way. See labels/README.md."""
 
 import gzip
 import json
