@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from aes import Essay
-from aes.languages import LEXICONS, get_language
+from aes.languages import get_language, lexicon_of
 from aes.languages.preparation import prepare
 
 Paragraphs = list[list[str]]
@@ -58,7 +58,7 @@ class Attacker:
     def __init__(self, essays: Sequence[Essay], seed: int = 0) -> None:
         self.essays = essays
         self.language = str(essays[0].language)
-        self.script, self.lexicon = SCRIPTS[self.language], LEXICONS[self.language]
+        self.script, self.lexicon = SCRIPTS[self.language], lexicon_of(self.language)
         self.chance = random.Random(seed)
         self.long_words = {
             letter: [

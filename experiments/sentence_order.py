@@ -12,7 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from unrelated_text import varied
 
 from aes.core.document import Document
-from aes.features.order import order_cues, weights_file
+from aes.features.order import ORDER_FILE, order_cues
+from aes.languages.lexicon import tables_of
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
 
@@ -55,7 +56,7 @@ def main() -> None:
     for language, essays in corpora.unmarked_essays(__doc__).items():
         documents = [prepare(essay.text, language) for essay in essays[:: -(-len(essays) // MOST_ESSAYS)]]
         weights = json.dumps(train(documents, USES[language]), ensure_ascii=False)
-        weights_file(language).write_text(weights + "\n", encoding="utf-8")
+        (tables_of(language) / ORDER_FILE).write_text(weights + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

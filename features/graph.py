@@ -117,7 +117,7 @@ def _place(components: tuple[Component, ...], passage: Passage, text: str) -> It
                 size = passage.sizes[n]
             else:
                 clause = tidy(standardise(text[start:end], rules), rules)
-                size = sum(token.part != "mark" for token in passage.lexicon.tokens(clause))
+                size = sum(token.part != "punctuation" for token in passage.lexicon.tokens(clause))
             # A span that takes in a neighbour's quotation mark does not hold that sentence.
             if size:
                 held.append(n)

@@ -7,8 +7,9 @@ from itertools import chain
 import numpy as np
 
 from aes.features.view import EssayView
-from aes.languages import LEXICONS
+from aes.languages import LANGUAGES
 from aes.languages.paragraphs import is_finished
+from aes.languages.passage import Passage
 from aes.stats.summaries import mean, ratio, spread
 
 RARE = 4.2
@@ -16,19 +17,17 @@ RARE = 4.2
 _EVERYDAY = 5.2
 _ODD_PAIR = -1.5
 _RUN_ON, _FRAGMENT = 40, 7
-_HABITS = sorted({name for lexicon in LEXICONS.values() for name in lexicon.habits})
+_HABITS = sorted({name for language in LANGUAGES.values() for name in language.lexicon.habits})
 _PARTS = ("noun", "verb", "adjective", "adverb", "name", "number", "idiom")
-_MARKS = {
-    "commas": ",，、",
-    "question_marks": "?？",
-    "exclamation_marks": "!！",
-    "quotation_marks": '"',
-    "colons_and_semicolons": ":;：；",
-}
 
 
 def features(essay: EssayView) -> dict[str, float]:
     return _vocabulary(essay) | _sentences(essay) | _rates(essay)
+
+
+def unpunctuated_sentence_share(essay: Passage) -> float:
+    """The share of sentences that lack their final punctuation. A Chinese clause may end in "；"."""
+    return mean(not essay.language.ends_clause(sentence) for sentence in essay.sentences)
 
 
 def _vocabulary(essay: EssayView) -> dict[str, float]:
@@ -83,7 +82,7 @@ def _rates(essay: EssayView) -> dict[str, float]:
     counts = (
         {name: len(uses.get(name, ())) for name in _HABITS}
         | {f"{part}s": parts[part] for part in _PARTS}
-        | {name: sum(map(text.count, marks)) for name, marks in _MARKS.items()}
+        | {name: sum(map(text.count, signs)) for name, signs in essay.lexicon.punctuation.items()}
         | {
             "stop_words": parts["function"],
             # A word misspelt throughout is one error.

@@ -9,21 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from aes.languages.lexicon import tables_of
 from aes.languages.passage import Passage
 from aes.languages.recurrence import MOST_BLOCKS, recurrence
 
+ORDER_FILE = "order.json"
 _NEARNESS = 0.55
 """Two sentences count this much less as neighbours for each sentence between them."""
 
 
 def order_log_odds(essay: Passage) -> float:
     """Of this order against a random one, by a logistic model of `order_cues`."""
-    weights = _weights(essay.document.language)
+    weights = _weights(essay.lexicon.tables)
     return sum(weights.get(cue, 0) * amount for cue, amount in order_cues(essay).items())
 
 
 def order_cues(essay: Passage) -> dict[str, float]:
+    """The model's inputs, by name."""
     return (
         {"always": 1.0, "sentences": min(len(essay.sentences), MOST_BLOCKS) / 4}
         | _placing(essay)
@@ -34,7 +35,7 @@ def order_cues(essay: Passage) -> dict[str, float]:
 def _placing(essay: Passage) -> dict[str, float]:
     """Which openings and endings stand where."""
     openings = [tokens[0].kind if tokens[0].stem else tokens[0].text for tokens in essay.tokens]
-    endings = [tokens[-1].text if tokens[-1].part == "mark" else "" for tokens in essay.tokens]
+    endings = [tokens[-1].text if tokens[-1].part == "punctuation" else "" for tokens in essay.tokens]
     open_quote = [sentence.count('"') % 2 for sentence in essay.sentences]
     count, cues = len(openings), Counter[str]()
     for paragraph in essay.paragraphs:
@@ -73,10 +74,6 @@ def _nearness(essay: Passage) -> dict[str, float]:
     return cues
 
 
-def weights_file(language: str) -> Path:
-    return tables_of(language) / "order.json"
-
-
 @cache
-def _weights(language: str) -> dict[str, float]:
-    return json.loads(weights_file(language).read_text(encoding="utf-8"))
+def _weights(tables: Path) -> dict[str, float]:
+    return json.loads((tables / ORDER_FILE).read_text(encoding="utf-8"))

@@ -19,8 +19,12 @@ SIGNALS = (
     "signal_order",
     "signal_relevance",
     "signal_wrapped",
+    "signal_no_paragraphs",
 )
 _FEWEST_SENTENCES_TO_ORDER = 4
+_LONGEST_SINGLE_PARAGRAPH = 150
+"""In words. A shorter text may well be meant as one paragraph."""
+_NEARLY_ALL = 0.9
 _FLOW_WEIGHT = 0.6
 _FLOW_RANGE = (0.05, 0.995)
 """A miner takes some honest essays for shuffled and is very sure of it, so its say is capped."""
@@ -40,8 +44,15 @@ def measure(
         _order(essay, flow),
         relevance(essay, Passage.of_task(task, document.language, document.tables)),
         document.has_unsure_breaks,
+        _lacks_paragraphs(essay),
     )
     return dict(zip(SIGNALS, map(float, values), strict=True))
+
+
+def _lacks_paragraphs(essay: Passage) -> bool:
+    """Whether a text of some length is one paragraph, but for a line such as a salutation."""
+    longest = max(map(essay.size, essay.paragraphs), default=0)
+    return longest > max(_LONGEST_SINGLE_PARAGRAPH, _NEARLY_ALL * len(essay.all_words))
 
 
 def _order(essay: Passage, flow: ArrayLike | None) -> float:

@@ -16,8 +16,6 @@ _SKETCH_SIZE = 512
 _LONGEST_TITLE = 12
 """In words."""
 _ENOUGH_FOR_WORDING = 0.28
-_ENOUGH_FOR_TITLE = {"zh": 0.55}
-"""A Chinese essay is expected to take up its title's words. An English title is too often just a label."""
 
 
 def topic_sketch(document: Document) -> NDArray[np.float16]:
@@ -40,7 +38,7 @@ def relevance(essay: Passage, task: Passage) -> float:
     pairs = set(chain.from_iterable(map(pairwise, essay.units)))
     phrasing = mean(pair in pairs for units in task.units for pair in pairwise(units))
     is_title = len(task.all_words) <= _LONGEST_TITLE
-    if is_title and (enough := _ENOUGH_FOR_TITLE.get(essay.document.language)):
+    if is_title and (enough := essay.lexicon.least_title_relevance):
         text = "".join(essay.sentences)
         echoes = mean(math.log1p(text.count(piece)) for stem in asked for piece in essay.lexicon.pieces(stem))
         return (closeness + 0.4 * phrasing + echoes / 3) / enough

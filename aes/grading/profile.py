@@ -45,6 +45,7 @@ class TrainingProfile:
         numbers = np.asarray(marks, dtype=float)
         ranges = {name: np.percentile(table[name], [1, 99]).tolist() for name in STYLE_SIGNALS}
         ranges["signal_order"] = np.percentile(table["signal_order"], [5, 95]).tolist()
+        ranges["signal_no_paragraphs"] = np.percentile(table["signal_no_paragraphs"], [25, 75]).tolist()
         keys = table["prompt"].map(topic_key)
         topics = {}
         for key, count in keys.value_counts().head(_MOST_TOPICS).items():

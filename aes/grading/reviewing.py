@@ -57,6 +57,8 @@ def review(
     raised["too_short"] = words < max(enough, _FEWEST_WORDS)
     raised["unusual"] = _unusual(table, profile)
     raised["wrapped"] = table["signal_wrapped"].to_numpy() > 0
+    usually_unbroken = profile.ranges.get("signal_no_paragraphs", [0, 0])[0]
+    raised["no_paragraphs"] = table["signal_no_paragraphs"].to_numpy() > usually_unbroken
     return scores, [tuple(flag for flag in raised if raised[flag][row]) for row in range(len(table))]
 
 

@@ -1,21 +1,20 @@
-"""The languages, as parallel modules behind one interface."""
+"""The languages, each in a folder of its own behind one interface. README.md says how to add one."""
 
 from functools import lru_cache
 from pathlib import Path
 
-from aes.languages.en.lexicon import EnglishLexicon
-from aes.languages.en.rules import English
+from aes.languages import en, zh
+from aes.languages.characters import plain_letters, visible
 from aes.languages.lexicon import Lexicon
 from aes.languages.rules import Language
 from aes.languages.wording import unknown_choice
-from aes.languages.zh.lexicon import ChineseLexicon
-from aes.languages.zh.rules import Chinese
 
-LANGUAGES: dict[str, Language] = {language.code: language for language in (Chinese(), English())}
-LEXICONS: dict[str, Lexicon] = {lexicon.code: lexicon for lexicon in (ChineseLexicon(), EnglishLexicon())}
+LANGUAGES: dict[str, Language] = {language.code: language for language in (zh.LANGUAGE, en.LANGUAGE)}
+LEXICONS: dict[str, Lexicon] = {code: language.lexicon for code, language in LANGUAGES.items()}
 
 
 def get_language(code: str) -> Language:
+    """The language with this code. An unknown code is an error that lists the known ones."""
     if code not in LANGUAGES:
         raise unknown_choice("language", code, sorted(LANGUAGES))
     return LANGUAGES[code]
@@ -24,7 +23,8 @@ def get_language(code: str) -> Language:
 @lru_cache(maxsize=4)
 def lexicon_of(language: str, tables: Path | None = None) -> Lexicon:
     """The language's lexicon over a saved model's tables, or by default over those that ship."""
-    return type(LEXICONS[language])(tables) if tables else LEXICONS[language]
+    shipped = LANGUAGES[language].lexicon
+    return type(shipped)(tables) if tables else shipped
 
 
 def detect_language(text: str) -> str | None:
@@ -33,4 +33,5 @@ def detect_language(text: str) -> str | None:
     >>> detect_language("It is what they think."), detect_language("C'est ce qu'ils pensent.")
     ('en', None)
     """
-    return next((code for code, language in LANGUAGES.items() if language.share(text) >= 0.5), None)
+    plain = plain_letters(visible(text).text)
+    return next((code for code, language in LANGUAGES.items() if language.share(plain) >= 0.5), None)

@@ -22,14 +22,14 @@ def tables_of(language: str) -> Path:
 
 
 class Token(NamedTuple):
-    """A word or a punctuation mark."""
+    """A word or a piece of punctuation."""
 
     text: str
     """In lower case."""
     kind: str
-    """A function word or mark stands for itself, and any other word for its part of speech."""
+    """A function word or punctuation stands for itself, and any other word for its part of speech."""
     part: str
-    """noun, verb, adjective, adverb, idiom, name, number, unknown, function or mark."""
+    """noun, verb, adjective, adverb, idiom, name, number, unknown, function or punctuation."""
     stem: str = ""
     """Of a content word: what its forms share."""
     zipf: float = 7.0
@@ -37,10 +37,19 @@ class Token(NamedTuple):
 
 
 class Lexicon(ABC):
+    """A language's words and set phrases, and the folder of tables that were fitted for it."""
+
     code: str
     function_words: frozenset[str]
     long_word: int
     """The fewest characters of a long word."""
+    most_long_words: float
+    most_obscure_words: float
+    """Shares of the content words, well beyond those of any training essay. More is nonsense."""
+    least_title_relevance: float | None = None
+    """How much an essay must share with its title, where a title's words are expected in the essay."""
+    punctuation: Mapping[str, str]
+    """The characters that are counted, by feature name."""
     habits: Mapping[str, re.Pattern[str]]
     """Expressions and slips that are counted, by feature name. They are sought a sentence to a line."""
     signpost: re.Pattern[str]
@@ -53,6 +62,8 @@ class Lexicon(ABC):
     """The heading of a list of sources."""
     closing_note: re.Pattern[str]
     """A whole line below an essay that is about it: a word count, or its writer's or teacher's name."""
+    valediction: re.Pattern[str]
+    """The words that sign a letter off, such as "Yours sincerely"."""
     task_words: str
     """Words that name or set a task and say nothing of its topic."""
 
@@ -64,7 +75,7 @@ class Lexicon(ABC):
 
     @abstractmethod
     def split(self, sentence: str) -> list[str]:
-        """The words and marks of a normalised sentence."""
+        """The words and punctuation of a normalised sentence."""
 
     @abstractmethod
     def content_word(self, word: str) -> Token:
@@ -78,7 +89,11 @@ class Lexicon(ABC):
     def pieces(self, stem: str) -> Sequence[str]:
         """Parts of a stem that related words may share."""
 
+    def has_function_word(self, sentence: str) -> bool:
+        return any(token.part == "function" for token in self.tokens(sentence))
+
     def zipf(self, word: str) -> float:
+        """log10 of a word's uses in a billion words."""
         frequency = self._frequencies.get(word)
         return math.log10(frequency) + 9 if frequency else RAREST
 
@@ -106,7 +121,7 @@ class Lexicon(ABC):
     def _look_up(self, word: str) -> Token:
         text = word.lower()
         if not any(map(str.isalnum, word)):
-            return Token(text, text, "mark")
+            return Token(text, text, "punctuation")
         if text in self.function_words:
             return Token(text, text, "function")
         if word[0].isdigit():

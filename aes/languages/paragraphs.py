@@ -1,21 +1,24 @@
 """Find paragraphs, however they are marked: blank lines, line ends, indents or runs of spaces."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from aes.core.argument import Span
-from aes.languages import Language
-from aes.languages.en.rules import rejoin_broken_words
+from aes.languages import LANGUAGES
+from aes.languages.characters import WIDE
+from aes.languages.rules import Language
 
 _LINE = re.compile(r"\S(?:[^\r\n\v\f\u2028\u2029]*\S)?")
 _LINE_END = re.compile(r"\r\r?\n|[\r\n\v\f\u2028\u2029]")
-_FINISHED = re.compile(r"[.!?…。！？][\"')）\]]*$")
+_STOPS = tuple(stop for language in LANGUAGES.values() for stop in language.stops)
+_CLOSERS = "".join(language.closers for language in LANGUAGES.values())
 _TWO_SPACES = re.compile(r"[.!?]  \S")
-WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 _WRAP_WIDTHS = range(28, 170)
 _FULL_LINE = 0.8
 """Of the width. Lines set in a proportional font vary this much in their number of characters."""
+_SENTENCES_IN_A_PARAGRAPH = 3
+"""A line with this many may well be meant as a paragraph."""
 
 
 def find_paragraphs(text: str, language: Language) -> tuple[list[Span], bool]:
@@ -36,9 +39,34 @@ def find_paragraphs(text: str, language: Language) -> tuple[list[Span], bool]:
     return paragraphs, is_guess
 
 
+def number_paragraphs(text: str, pieces: list[Span], language: Language) -> list[int]:
+    """The paragraph that each of `find_paragraphs`' pieces belongs to, from 0.
+
+    Where blank lines mark the paragraphs, the lines between them are not paragraphs of their own.
+    """
+    blocks: list[list[str]] = []
+    blank_lines = 0
+    for n, (start, end) in enumerate(pieces):
+        line = text[start:end]
+        _, *gap = _LINE_END.split(text[pieces[n - 1][1] : start]) if n else [""]
+        is_next_line = len(gap) == 1 and len(gap[0]) < 2 and gap != ["\t"]
+        # A salutation stands alone however it is spaced.
+        if is_next_line and not (n == 1 and not is_finished(blocks[0][0])):
+            blocks[-1].append(line)
+        else:
+            blank_lines += len(gap) > 1 and _is_prose(blocks[-1], language) and is_finished(line)
+            blocks.append([line])
+    if not _marks_by_blank_lines(blocks, blank_lines, language):
+        return list(range(len(pieces)))
+    opens: list[bool] = []
+    for block in blocks:
+        opens += [True] + [not any(map(is_finished, block))] * (len(block) - 1)
+    return [count - 1 for count in accumulate(opens)]
+
+
 def is_finished(text: str) -> bool:
-    """Whether it ends as a sentence does."""
-    return _FINISHED.search(text[-8:]) is not None
+    """Whether it ends as a sentence does, in any of the languages."""
+    return text.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 def unwrap(lines: list[str]) -> str:
@@ -48,7 +76,26 @@ def unwrap(lines: list[str]) -> str:
         around = line_end.string[line_end.start() - 1 : line_end.end() + 1]
         return "" if WIDE.search(around) or around[0] in "-—" else " "
 
-    return re.sub("\n", joint, rejoin_broken_words("\n".join(lines)))
+    text = "\n".join(lines)
+    for language in LANGUAGES.values():
+        text = language.rejoin_broken_words(text)
+    return re.sub("\n", joint, text)
+
+
+def _is_prose(lines: list[str], language: Language) -> bool:
+    """Unlike an address or a signature."""
+    return (
+        any(map(is_finished, lines))
+        and len(language.token.findall(" ".join(lines))) > language.longest_heading
+    )
+
+
+def _marks_by_blank_lines(blocks: list[list[str]], blank_lines: int, language: Language) -> bool:
+    """Whether the blank lines are the writer's paragraph breaks, rather than a few strays among them."""
+    sentences = [len(list(language.sentence_ends(line))) for block in blocks if block[1:] for line in block]
+    if blank_lines < 2:
+        return blank_lines == 1 and max(sentences, default=0) <= 1
+    return sum(count >= _SENTENCES_IN_A_PARAGRAPH for count in sentences) <= blank_lines
 
 
 def _paragraph_breaks(text: str, lines: list[Span]) -> tuple[list[bool], bool]:
@@ -65,7 +112,7 @@ def _paragraph_breaks(text: str, lines: list[Span]) -> tuple[list[bool], bool]:
     # A mark below a title alone does not show that the writer marks paragraphs.
     first_full = next(n for n, line in enumerate(contents) if _width(line) >= _FULL_LINE * width)
     uses_marks = any(marked[first_full:])
-    marked[first_full] |= _is_title_case(contents[first_full])  # A long title fills its line.
+    marked[first_full] |= is_title_case(contents[first_full])  # A long title fills its line.
 
     # A line ends early if the next word would have fitted. Lines cut mid-sentence show how much fits.
     two_spaces = _TWO_SPACES.search(text) is not None
@@ -103,10 +150,11 @@ def _width(line: str) -> int:
 
 
 def _breaks_mid_sentence(line: str, following: str) -> bool:
-    return following[0].islower() and not is_finished(line) and len(line) > 40 and not _is_title_case(line)
+    return following[0].islower() and not is_finished(line) and len(line) > 40 and not is_title_case(line)
 
 
-def _is_title_case(line: str) -> bool:
+def is_title_case(line: str) -> bool:
+    """Whether it has several long words, and each of them has a capital."""
     words = [word for word in line.split() if len(word) > 4]
     return len(words) > 2 and not line.isupper() and all(word[0].isupper() for word in words)
 

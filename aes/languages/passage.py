@@ -1,4 +1,4 @@
-"""The lexicon of each language, and a document seen as its words."""
+"""A document seen as its words."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from aes.core.document import Document
-from aes.languages import lexicon_of
+from aes.languages import get_language, lexicon_of
 from aes.languages.lexicon import SENTENCE_START, Token
 from aes.languages.preparation import prepare
 from aes.stats.summaries import ratio
@@ -18,6 +18,7 @@ class Passage:
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.language = get_language(document.language)
         self.lexicon = lexicon_of(document.language, document.tables)
         self.sentences = [sentence.text for sentence in document.sentences]
         self.tokens = [self.lexicon.tokens(sentence) for sentence in self.sentences]
@@ -37,7 +38,7 @@ class Passage:
 
     @cached_property
     def words(self) -> list[list[Token]]:
-        return [[token for token in tokens if token.part != "mark"] for tokens in self.tokens]
+        return [[token for token in tokens if token.part != "punctuation"] for tokens in self.tokens]
 
     @cached_property
     def all_words(self) -> list[Token]:

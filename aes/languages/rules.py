@@ -4,6 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from aes.languages.lexicon import Lexicon
+
 # Typing habits that mean the same in any language. Each maps one character to one, so offsets hold.
 TYPOGRAPHY = str.maketrans(
     dict.fromkeys("“”„‟＂「」\x93\x94", '"')
@@ -14,6 +16,8 @@ TYPOGRAPHY = str.maketrans(
 
 
 class Language(ABC):
+    """How a language is written, and through `lexicon` what is known of its words."""
+
     code: str
     name: str
     other_names: tuple[str, ...]
@@ -24,8 +28,40 @@ class Language(ABC):
     """In tokens. Text without punctuation is cut at this length."""
     longest_heading: int
     """In tokens."""
+    longest_title_with_stop: int
+    """In tokens. A longer first line that ends with a full stop is the essay's first sentence."""
+    full_stop: str
+    stops: str
+    """The punctuation that ends a sentence."""
+    clause_stops: str
+    """Other punctuation that a line or a part of a long sentence may rightly end with."""
+    closers: str
+    """The quotes and brackets that may follow a stop."""
+    salutation: re.Pattern[str]
+    """The first words of a letter."""
+    opening: re.Pattern[str]
+    """Found in a short first line that belongs to the essay, such as an epigraph."""
     paragraph_gap: re.Pattern[str]
     """The white space that marks a paragraph in a text typed without line ends."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+    def ends_clause(self, sentence: str) -> bool:
+        """Whether a normalised sentence ends with punctuation that can end one."""
+        return sentence.rstrip(self.closers).endswith(tuple(self.stops + self.clause_stops))
+
+    def rejoin_broken_words(self, text: str) -> str:
+        """Undo hyphenation at the ends of lines, in a language that has it."""
+        return text
+
+    @abstractmethod
+    def length(self, text: str) -> int:
+        """The length of any text as a teacher counts it: in words, or in 字."""
+
+    @abstractmethod
+    def is_label(self, line: str) -> bool:
+        """Whether a normalised line is written as a name, a date or a form's field is, not as a sentence."""
 
     @abstractmethod
     def share(self, text: str) -> float:

@@ -1,19 +1,9 @@
 """Find text that is not language: shuffled words, random keys, and strings of long or rare words."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from aes.languages.passage import Passage
 
-
-class _Limits(NamedTuple):
-    """Shares of the content words. Each lies well beyond that of any training essay."""
-
-    long: float
-    obscure: float
-
-
-_LIMITS = {"en": _Limits(long=0.72, obscure=0.42), "zh": _Limits(long=0.5, obscure=0.68)}
 _MOST_MISSPELT = 0.8
 _FEWEST_FUNCTION_WORDS = 0.12
 _LEAST_FIT = 0.1
@@ -26,6 +16,7 @@ _PROOF_FOR_PART, _PROOF_FOR_WHOLE = 8, 2.5
 
 
 def find_garbled(essay: Passage) -> set[int]:
+    """The numbers of the garbled sentences: all of them, if most of the text is."""
     everything = set(range(len(essay.sentences)))
     garbled: set[int] = set()
     for excess in _excesses(essay):
@@ -37,7 +28,7 @@ def find_garbled(essay: Passage) -> set[int]:
 
 def _excesses(essay: Passage) -> Iterator[list[float]]:
     """For each test, how far each sentence is over its limit. Sound sentences are under it."""
-    lexicon, limits = essay.lexicon, _LIMITS[essay.document.language]
+    lexicon = essay.lexicon
     yield [(_LEAST_FIT * len(fits) - sum(fits)) / _NATS_A_WORD for fits in essay.fits]
     yield [
         _FEWEST_FUNCTION_WORDS * len(words) - sum(word.part == "function" for word in words)
@@ -49,10 +40,13 @@ def _excesses(essay: Passage) -> Iterator[list[float]]:
         (1 - _MOST_MISSPELT) * len(words) - len(right) for words, right in zip(content, spelt, strict=True)
     ]
     yield [
-        sum(len(word.text) >= lexicon.long_word for word in words) - limits.long * len(words)
+        sum(len(word.text) >= lexicon.long_word for word in words) - lexicon.most_long_words * len(words)
         for words in content
     ]
-    yield [sum(word.zipf < _OBSCURE for word in words) - limits.obscure * len(words) for words in spelt]
+    yield [
+        sum(word.zipf < _OBSCURE for word in words) - lexicon.most_obscure_words * len(words)
+        for words in spelt
+    ]
 
 
 def _passages(excess: list[float]) -> Iterator[range]:

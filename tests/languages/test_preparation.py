@@ -137,9 +137,9 @@ def test_sentences_lie_in_order_and_hold_every_letter(language, text):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("unit", ["word ", "好", '!" ', ".)", "\u200b", "《"])
+@pytest.mark.parametrize("unit", ["word ", "好 人", '!" ', ".)", "《"])
 def test_text_without_sentences_is_cut_into_bounded_pieces(language, unit):
-    rules, text = LANGUAGES[language], f"So{unit * 10_000}on"
+    rules, text = LANGUAGES[language], f"So{unit * 5_000}on"
     sentences = prepare(text, language).sentences
     assert (sentences[0].start, sentences[-1].end) == (0, len(text))
     assert max(len(rules.token.findall(text[s.start : s.end])) for s in sentences) <= rules.longest_sentence

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import aes
 from aes.features.signals import measure
-from aes.languages import LEXICONS
+from aes.languages import lexicon_of
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
 from aes.languages.wording import wording
@@ -62,7 +62,7 @@ def test_an_essay_pasted_again_counts_once_title_and_all(language, copies):
 @both
 def test_an_edited_paragraph_counts_once(language):
     parts = paragraphs(language)
-    words = LEXICONS[language].split(parts[1])
+    words = lexicon_of(language).split(parts[1])
     edited = [
         {"en": "really", "zh": "真的"}[language] if n % 8 == 3 and w.isalpha() else w
         for n, w in enumerate(words)
@@ -184,7 +184,7 @@ def test_notes_below_an_essay_are_not_counted(language, note):
 
 
 def shuffled_words(language):
-    words = LEXICONS[language].split(SPACE[language].join(paragraphs(language)))
+    words = lexicon_of(language).split(SPACE[language].join(paragraphs(language)))
     return SPACE[language].join(random.Random(0).sample(words, len(words)))
 
 

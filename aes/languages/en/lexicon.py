@@ -59,6 +59,15 @@ class EnglishLexicon(Lexicon):
     code = English.code
     function_words = frozenset(_FUNCTION_WORDS.split())
     long_word = 8
+    most_long_words = 0.72
+    most_obscure_words = 0.42
+    punctuation = {  # noqa: RUF012
+        "commas": ",、",
+        "question_marks": "?",
+        "exclamation_marks": "!",
+        "quotation_marks": '"',
+        "colons_and_semicolons": ":;",
+    }
     habits = {  # noqa: RUF012
         "connectives": _phrases(
             """however, therefore, thus, hence, moreover, furthermore, additionally, consequently, although,
@@ -111,6 +120,13 @@ class EnglishLexicon(Lexicon):
     closing_note = re.compile(
         r"[(\[]?(?:(?i:(?:total )?word(?: ?count|s)\W*[\d,]+(?: words)?|(?:about )?[\d,]+ words)[)\].]*"
         r"|(?i:(?:written )?by:?|name:|author:|teacher:)(?: [A-Z][\w.'-]*){1,4}[)\]]?)"
+    )
+    valediction = re.compile(
+        r"(?:yours )?(?:sinc[ei]?a?re?a?le?y|faithfully|respectfully)(?: yours)?\b(?!,? (?:i|we)\b)"
+        r"|(?:yours(?: truly)?|(?:(?:best|kind|warm|with)(?: all)?(?: my)? )?(?:regards|wishes|respect)"
+        r"|from|love|best|signed|cheers|your (?:\w+ )?student)(?:[,:](?: \S+){0,4}$|$)"
+        r"|(?:(?:many )?thanks|thank you)(?: for [\w ]{1,25})?(?:,(?-i:(?: [A-Z]\S*){0,4}))?$",
+        re.IGNORECASE,
     )
     task_words = """prompt task essay set question topic exam examination test quiz midterm final mock
     assignment homework paper unit week term semester grade year class period section part version form draft

@@ -1,8 +1,9 @@
-"""English."""
+"""How English is written: its characters, sentences and labels."""
 
 import re
 from collections.abc import Iterator
 
+from aes.languages.characters import visible
 from aes.languages.rules import TYPOGRAPHY, Language, closing_quotes
 
 # Frequent in English and rare in other languages that use its alphabet.
@@ -22,6 +23,15 @@ _CLOSERS = re.compile(r"[\"')\]]*")
 _CONTINUATION = re.compile(r"\s*(?:[,;:]|(?:com|org|gov|edu|net|html|e\.)(?:\b|(?<=\.)))")
 _LOWER_CASE = re.compile(r"\s*[a-z]")
 _BROKEN_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)-[ \t]*[\r\n]\s*([a-z]+)")
+_FIELD = re.compile(
+    r"(?:(?:student|full|first|last|due) )?(?:name|student|author|teacher|instructor|class|course|subject"
+    r"|period|grade|date|due|title|assignment|school|id)(?: name| id| number| no\.)?:(?: \S+){0,8}$",
+    re.IGNORECASE,
+)
+_MINOR_IN_LABELS = re.compile(
+    r"an?|the|and|or|but|of|in|on|at|to|for|by|from|with|as|vs|de|del|da|la|van|von|der|bin|al"
+    r"|grade|period|block|hour|class|year|may|will|[a-z]"
+)
 
 
 class English(Language):
@@ -31,7 +41,39 @@ class English(Language):
     token = re.compile(rf"{_WORD.pattern}|\S")
     longest_sentence = 150
     longest_heading = 14
+    longest_title_with_stop = 9
+    full_stop = "."
+    stops = ".!?…"
+    clause_stops = ":"
+    closers = "\"')]"
+    salutation = re.compile(r"(?:dear|to whom)\b", re.IGNORECASE)
+    opening = re.compile(r",$|^(?i:dear)\b.*\.$")
     paragraph_gap = re.compile(r"[^\S\r\n]{3,}|\t")
+
+    def length(self, text: str) -> int:
+        """Its words, as a word processor counts them.
+
+        >>> from aes.languages import get_language
+        >>> get_language("en").length("It's a well-known fact — 3.5 times.")
+        6
+        """
+        return sum(any(map(str.isalnum, word)) for word in visible(text).text.replace("—", " ").split())
+
+    def is_label(self, line: str) -> bool:
+        if _FIELD.match(line):
+            return True
+        words = _WORD.findall(line)
+        # Capitals show nothing where every letter is one, or in a sentence of one word.
+        if (line.isupper() and len(words) > 4) or line.endswith(("!", "?")):
+            return False
+        if len(words) == 1 and line.endswith(".") and self.lexicon.tokens(line)[0].part != "name":
+            return False
+        major = [word for word in words if not _MINOR_IN_LABELS.fullmatch(word.lower())]
+        is_capitalised = not any(word[0].islower() for word in major)
+        return bool(major) and is_capitalised and not self.lexicon.has_function_word(" ".join(major))
+
+    def rejoin_broken_words(self, text: str) -> str:
+        return _BROKEN_WORD.sub(_rejoin, text)
 
     def share(self, text: str) -> float:
         words = len(_ANY_WORD.findall(text))
@@ -61,7 +103,7 @@ class English(Language):
 
     def tidy(self, sentence: str) -> str:
         if "\n" in sentence or "\r" in sentence:
-            sentence = rejoin_broken_words(sentence)
+            sentence = self.rejoin_broken_words(sentence)
         sentence = " ".join(sentence.replace("…", "...").replace("—", " - ").replace("--", " - ").split())
         sentence = re.sub(r" (?=[,.;:!?])", "", sentence)
         return re.sub(r"(?<=[,.;:!?])(?=[A-Za-z])", " ", sentence)
@@ -69,10 +111,6 @@ class English(Language):
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _CHARACTERS = _FULL_WIDTH | TYPOGRAPHY | {ord("。"): "."}
-
-
-def rejoin_broken_words(text: str) -> str:
-    return _BROKEN_WORD.sub(_rejoin, text)
 
 
 def _rejoin(match: re.Match[str]) -> str:

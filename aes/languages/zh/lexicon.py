@@ -27,6 +27,16 @@ class ChineseLexicon(Lexicon):
     code = Chinese.code
     function_words = frozenset(_FUNCTION_WORDS.split())
     long_word = 3
+    most_long_words = 0.5
+    most_obscure_words = 0.68
+    least_title_relevance = 0.55
+    punctuation = {  # noqa: RUF012
+        "commas": "，、",
+        "question_marks": "？",
+        "exclamation_marks": "！",
+        "quotation_marks": '"',
+        "colons_and_semicolons": "：；",
+    }
     habits = {  # noqa: RUF012
         "connectives": _phrases(
             """因此 所以 因而 因为 由于 然而 但是 可是 不过 虽然 尽管 即使 而且 并且 不仅 不但 此外
@@ -55,6 +65,9 @@ class ChineseLexicon(Lexicon):
     closing_note = re.compile(
         r"[（【\[]?(?:(?:全文|正文)?[共约计]*\d+个?字(?:左右)?|(?:字数(?:统计)?|指导[教老]师|作者|姓名|班级|学号)[^，。！？]{1,20})"
         r"[）】\]。]*"
+    )
+    valediction = re.compile(
+        r"(?:此致|敬礼|此致\W?敬礼|谢谢(?:大家|阅读)?|[（(]?(?:全文)?完[）)]?)\W*$|[你您]的(?:学生|朋友)\W?\w{0,4}$"
     )
     task_words = """作文 题目 题 话题 命题 材料 文章 议论文 写作 写 一篇 阅读下面 要求 根据 考试 期中
     期末 月考 模拟 高考 中考 练习 作业 单元 年级 高一 高二 高三 语文 试卷 任务 第一 第二 第三 无题 谈

@@ -1,4 +1,4 @@
-"""Chinese, simplified or traditional."""
+"""How Chinese is written, simplified or traditional: its characters, sentences and labels."""
 
 import logging
 import re
@@ -6,18 +6,29 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from aes.languages.characters import plain_letters, visible
 from aes.languages.rules import TYPOGRAPHY, Language, closing_quotes
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3041-\u30fa\uac00-\ud7a3]")
 _OTHER_WORD = re.compile(r"[^\W\d_\u3400-\u9fff]+")
-_FULL_WIDTH_ALPHANUMERIC = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
-_CHARACTERS = _FULL_WIDTH_ALPHANUMERIC | TYPOGRAPHY | str.maketrans(",;:!?()．｡､⋯", "，；：！？（）.。、…")
+# PDF files give these radicals for the characters that look the same. Unicode's normal forms leave them.
+_RADICALS = str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "母民虎西见角贝车长长长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
+_CHARACTERS = _RADICALS | TYPOGRAPHY | str.maketrans(",;:!?()．｡､⋯", "，；：！？（）.。、…")
 _LEFT_BY_OPENCC = str.maketrans("揹伕暱徵", "背夫昵征")
 _FULL_STOP = re.compile(r"(?<![A-Za-z0-9.])\.(?!\.)|(?<!\.)\.(?![A-Za-z0-9.])")
 _DECIMAL_POINT = re.compile(r"(?<=\d)。(?=\d)")
 _TITLE_OR_STOP = re.compile(r"《[^《》]{0,40}》|(?P<stop>(?:[。！？；…]|\.{3})[。！？；….\s]*)")
 _SPACE_OUTSIDE_LATIN = re.compile(r"(?<![A-Za-z]) | (?![A-Za-z])")
+_LABEL = re.compile(
+    r"(?:学生)?(?:姓名|作者|班级|学号|考号|座位?号|学校|日期|科目|题目|标题|(?:指导)?[教老]师)：[^，。！？]{0,30}。?"
+    r"|[\d〇零一二三四五六七八九十]{2,4}[年./-][\d一二三四五六七八九十]{1,2}[月./-]?(?:[\d一二三四五六七八九十]{1,3}[日号]?)?。?"
+    r"|\d{1,2}月\d{1,2}[日号]。?"
+    r"|\w{0,12}(?:[高初][一二三]|[一二三四五六七八九]年级)（?[\d一二三四五六七八九十]+）?班\w{0,4}。?"
+)
 
 
 class Chinese(Language):
@@ -27,7 +38,28 @@ class Chinese(Language):
     token = re.compile(r"[A-Za-z0-9]+|\S")
     longest_sentence = 200
     longest_heading = 22
+    longest_title_with_stop = 11
+    full_stop = "。"
+    stops = "。！？…"
+    clause_stops = "；："
+    closers = "\"'）】"
+    salutation = re.compile("[尊敬亲][敬爱]的")
+    opening = re.compile("，$|题记")
     paragraph_gap = re.compile(r"[^\S\r\n]{2,}|\t")
+
+    def length(self, text: str) -> int:
+        """Its 字, without punctuation. A number or a foreign word counts as one.
+
+        >>> from aes.languages import get_language
+        >>> get_language("zh").length("我读了20本书。")
+        6
+        """
+        return sum(
+            map(str.isalnum, self.token.findall(plain_letters(visible(text).text).translate(_RADICALS)))
+        )
+
+    def is_label(self, line: str) -> bool:
+        return _LABEL.fullmatch(line) is not None
 
     def share(self, text: str) -> float:
         han = len(_HAN.findall(text))
@@ -36,7 +68,7 @@ class Chinese(Language):
         return han / max(han + 2 * len(_OTHER_WORD.findall(text)), 1)
 
     def standardise(self, text: str) -> str:
-        return _DECIMAL_POINT.sub(".", _FULL_STOP.sub("。", _simplify(text).translate(_CHARACTERS)))
+        return _DECIMAL_POINT.sub(".", _FULL_STOP.sub("。", _simplify(text.translate(_CHARACTERS))))
 
     def sentence_ends(self, paragraph: str) -> Iterator[int]:
         closing = closing_quotes(paragraph)
