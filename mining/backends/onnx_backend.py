@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from aes.mining.model.base_weights import find_base, read_base, wrong_base
+from aes.core.onnx_runtime import onnxruntime
+from aes.files.hub import damaged
+from aes.mining.model.base_weights import find_base, read_base
 from aes.mining.model.config import GRAPHS, WEIGHTS, MinerConfig
 from aes.mining.model.inputs import Floats, Inputs, Integers, Tags, anchors, pooled_tokens
 from aes.mining.model.pairs import Pairs
 
-onnxruntime.disable_telemetry_events()
-
 
 class OnnxBackend:
+    """A miner's network on the CPU, with the adapters merged into the base's weights."""
+
     def __init__(self, folder: Path, config: MinerConfig, threads: int = 1) -> None:
         manifest = json.loads((folder / GRAPHS).read_bytes())
         learned = load_file(folder / WEIGHTS)
@@ -25,7 +26,7 @@ class OnnxBackend:
         self.rows = learned["rows"].astype(np.int64)
         self.embeddings, base, digest = read_base(path, manifest["embeddings"], self.rows, manifest["base"])
         if digest != manifest["digest"]:
-            raise wrong_base(path)
+            raise damaged(path)
 
         def weight(name: str) -> Floats:
             if name not in base:

@@ -4,12 +4,14 @@ from typing import cast
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 from transformers.utils import logging
 
+from aes.mining.model.base_weights import base_folder, map_tensors
 from aes.mining.model.config import Architecture
 
 _LARGE_BASE = 2048
@@ -20,16 +22,20 @@ def load_base(architecture: Architecture, lora_dropout: float = 0.0) -> PreTrain
     """The base's lower layers, frozen, with LoRA adapters (of scale 1) on every linear map in them."""
     logging.set_verbosity_error()  # it would list the upper layers as unused
     logging.disable_progress_bar()
-    config = AutoConfig.from_pretrained(architecture.base, revision=architecture.revision)
+    folder = base_folder(architecture)
+    config = AutoConfig.from_pretrained(folder, local_files_only=True)
     config.use_cache = False
     if architecture.layers and architecture.layers < config.num_hidden_layers:
         config.num_hidden_layers = architecture.layers
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[: architecture.layers]
     dtype = "auto" if config.hidden_size >= _LARGE_BASE else torch.float32
-    base = AutoModel.from_pretrained(
-        architecture.base, revision=architecture.revision, config=config, dtype=dtype
-    )
+    try:
+        base = AutoModel.from_pretrained(folder, config=config, dtype=dtype, local_files_only=True)
+    except SafetensorError:
+        for path in folder.glob("*.safetensors"):
+            map_tensors(path)  # Raises an error that names the damaged file.
+        raise
     if getattr(base, "pooler", None) is not None:
         base.pooler = None
     base.requires_grad_(False)

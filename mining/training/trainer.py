@@ -11,13 +11,13 @@ import torch
 from safetensors.numpy import load_file, save
 from tqdm import tqdm
 from transformers import AutoTokenizer
-from transformers.utils import cached_file
 
 from aes.core.errors import AesError
 from aes.mining.backends.torch_backend import TorchBackend, choose_device
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled
 from aes.mining.miner import Miner, read
+from aes.mining.model.base_weights import base_folder, pinned
 from aes.mining.model.config import TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
 from aes.mining.model.inputs import InputBuilder
 from aes.mining.model.labels import UNLABELLED, labels_of
@@ -126,8 +126,10 @@ def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None
         )
         return replace(start.input_builder, config=config)
 
-    architecture = _pinned(architecture)
-    full = AutoTokenizer.from_pretrained(architecture.base, revision=architecture.revision)
+    architecture = pinned(architecture)
+    full = AutoTokenizer.from_pretrained(
+        base_folder(architecture, with_tokenizer=True), local_files_only=True
+    )
     closing = next(
         row for row in (full.sep_token_id, full.eos_token_id, full.pad_token_id) if row is not None
     )
@@ -139,14 +141,6 @@ def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None
     config = MinerConfig(language, architecture, labels, opening, closing)
     tokenizer, rows = trim(full.backend_tokenizer, main, auxiliary)
     return InputBuilder(config, tokenizer, rows, rarity(tokenizer, [main, auxiliary[: 2 * len(main)]]))
-
-
-def _pinned(architecture: Architecture) -> Architecture:
-    """Name the base so that it means the same weights later and from any working folder."""
-    if Path(architecture.base).is_dir():
-        return replace(architecture, base=str(Path(architecture.base).resolve()), revision=None)
-    snapshot = cached_file(architecture.base, "config.json", revision=architecture.revision)
-    return replace(architecture, revision=Path(str(snapshot)).parent.name)
 
 
 def _take_weights(network: Network, start: Miner, same_labels: bool) -> None:

@@ -71,6 +71,7 @@ def test_without_a_network_the_error_names_the_file_and_the_folder_and_that_work
         raise ConnectionError
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
     monkeypatch.setenv("AES_ENCODERS_DIR", str(tmp_path))
     folder = tmp_path / "all-MiniLM-L6-v2"
     with pytest.raises(AesError) as error:
