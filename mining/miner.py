@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors import safe_open
+from safetensors.numpy import load
 from tokenizers import Tokenizer
 
 import aes
 from aes.core.document import Document
 from aes.core.errors import AesError
-from aes.files.replacement import checksum
+from aes.files.sealing import BrokenSealError, checksum, read_sealed, with_unix_line_ends
 from aes.languages import get_language
+from aes.languages.wording import Message
 from aes.mining.backends.protocol import Backend
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.mined import Mined
@@ -43,7 +44,8 @@ class Miner:
     def __init__(self, folder: Path, config: MinerConfig, device: str = "cpu", threads: int = 1) -> None:
         self.folder, self.config, self.device, self.threads = folder, config, device, threads
         self.language = config.language
-        self.fingerprint = checksum(folder / DESCRIPTION)[:16]
+        self._checksum = checksum(with_unix_line_ends((folder / DESCRIPTION).read_bytes()))
+        self.fingerprint = self._checksum[:16]
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], device: str = "cpu", threads: int = 1) -> Self:
@@ -71,6 +73,14 @@ class Miner:
             )
         return miner
 
+    def files(self) -> dict[str, bytes]:
+        """Its files by name, as they were saved. Raises if the folder no longer holds this miner."""
+        checksums = {DESCRIPTION: self._checksum, **self.config.checksums}
+        try:
+            return read_sealed(self.folder, dict(sorted(checksums.items())))
+        except BrokenSealError:
+            raise AesError(Message("saved.replaced_miner", folder=self.folder)) from None
+
     def fetch(self) -> None:
         """Download the base weights unless they are here. Call it before starting several workers."""
         if GRAPHS in self.config.checksums:
@@ -96,12 +106,13 @@ class Miner:
 
     @cached_property
     def input_builder(self) -> InputBuilder:
-        with safe_open(self.folder / WEIGHTS, "numpy") as weights:
-            rows, rarity = weights.get_tensor("rows").astype(np.int64), weights.get_tensor("rarity")
-        return InputBuilder(self.config, Tokenizer.from_file(str(self.folder / TOKENIZER)), rows, rarity)
+        files = self.files()
+        weights, tokenizer = load(files[WEIGHTS]), Tokenizer.from_buffer(files[TOKENIZER])
+        return InputBuilder(self.config, tokenizer, weights["rows"].astype(np.int64), weights["rarity"])
 
     @cached_property
     def backend(self) -> Backend:
+        self.files()  # Another model may have been saved in the folder since this one was opened.
         if self.device == "cpu" and GRAPHS in self.config.checksums:
             from aes.mining.backends.onnx_backend import OnnxBackend
 

@@ -31,8 +31,8 @@ def run(args: Namespace) -> int:
     from aes.rules.rubric import Rubric
 
     essays = list(essays_from(args))
-    for path in filter(None, (args.rubric, args.model)):
-        protect(Path(path))
+    if args.rubric:
+        protect(args.rubric)
     check_folder(args.output, "rules")
     found = extract_rules(
         essays,

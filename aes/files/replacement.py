@@ -1,110 +1,191 @@
 """Replace a file or a folder whole or not at all, and never at the cost of the user's own files."""
 
 import glob
-import hashlib
 import json
 import os
+import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from aes.core.errors import AesError
+from aes.files.sealing import Checksums, as_sealed, seal_folder
+from aes.languages.wording import DEFAULT_LANGUAGE, Message, wording
 
 StrPath = str | os.PathLike[str]
 
 MANIFEST = ".aes-output"
-"""Marks a folder as our output, and lists what we wrote in it."""
+"""Says that a folder is our output and of which kind, and lists what we wrote in it."""
 DESKTOP_LITTER = {".ds_store", "thumbs.db", "desktop.ini"}
 
-# Held for the whole process, so that no writer has to be told what was read.
-_inputs: dict[tuple[int, int], str] = {}
+_KIND_BY_FILE = {
+    "model.json": "grader",
+    "miner.json": "miner",
+    "annotation.conf": "brat",
+    "tree.svg": "rules",
+    "ablation.csv": "ablate",
+    "predictions.csv": "evaluate",
+    "edges.csv": "comparison",
+    "labels.csv": "miner_evaluation",
+    "index.html": "report",
+}
+"""Release 0.1 recorded no kind. The first of these files that such a folder holds tells it."""
+_RETRY_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+"""In seconds. On Windows a virus scanner holds a new file for a moment, and a rename fails meanwhile."""
+
+# Files' real paths by device and inode. Held for the whole process, so that no writer need be told of them.
+_Protected = dict[tuple[int, int], str]
+_inputs: _Protected = {}
+_model_files: _Protected = {}
 
 
 def protect(path: StrPath) -> None:
     """From now on this process refuses to replace the file. The readers call this for every input."""
-    with suppress(OSError):  # A missing file is its reader's to report.
-        _inputs[_identity(Path(path))] = os.path.realpath(path)
+    _remember(Path(path), _inputs)
+
+
+def protect_model(folder: Path, names: Iterable[str]) -> None:
+    """From now on this process replaces these files of a model only by a whole new model of its kind."""
+    for name in (*names, MANIFEST):
+        _remember(folder / name, _model_files)
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Give a path to write to; the file takes the place of `path` if the block ends without an error."""
     target = Path(path).resolve()
-    _check_file(target)
+    check_file(target)
     with _draft(target) as draft:
         draft.touch()
         yield draft
-        _check_file(target)
+        check_file(target)
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         _keep_permissions(target, draft)
-        draft.replace(target)
+        try:
+            _rename(draft, target)
+        except OSError as error:
+            raise _in_use(target, error) from error
 
 
 @contextmanager
 def replacing_folder(path: StrPath, kind: str) -> Iterator[Path]:
-    """Give an empty folder to fill; it takes the place of `path` if the block ends without an error."""
+    """Give an empty folder to fill; it takes the place of `path` if the block ends without an error.
+
+    `kind` names what the folder is, such as "grader". The wording `output.kinds` says it to a user.
+    """
     target = Path(path).resolve()
     check_folder(target, kind)
     with _draft(target) as draft:
         draft.mkdir()
         yield draft
-        files = {file.relative_to(draft).as_posix(): checksum(file) for file in _files(draft)}
-        (draft / MANIFEST).write_text(json.dumps({"format": 1, "files": files}, indent=0))
+        _Output.of(draft, kind).write(draft)
         check_folder(target, kind)
         _keep_permissions(target, draft)
-        if target.exists():
-            target.rename(draft.with_name(f"{draft.name}.old"))
-        try:
-            draft.rename(target)
-        except OSError as error:
-            raise AesError(f"Another run wrote {target} just now. Give each run its own folder.") from error
+        _swap(draft, target)
+
+
+def check_file(path: StrPath) -> None:
+    """Raise if the path is no file's, or is that of an input or of a model that was read."""
+    file = Path(path)
+    if file.exists() and not file.is_file():
+        raise AesError(Message("output.not_a_file", path=file))
+    _refuse_protected(file, _inputs)
+    _refuse_protected(file, _model_files)
 
 
 def check_folder(path: StrPath, kind: str) -> None:
-    """Raise unless the folder is new, empty or our own untouched output. Call it before long work."""
+    """Raise unless the folder is new, empty or an unedited output of this kind. Call it before long work."""
     folder = Path(path)
     if not folder.exists():
         return
     if not folder.is_dir():
-        raise AesError(f"{folder} is a file, and this output is a folder. Choose another name.")
+        raise AesError(Message("output.not_a_folder", path=folder))
     if Path.cwd().is_relative_to(folder.resolve()):
-        raise AesError(f"{folder} is or holds the current folder. Name a new folder for the output.")
-    try:
-        written = dict(json.loads((folder / MANIFEST).read_bytes())["files"])
-    except (OSError, ValueError, LookupError, TypeError):
-        written = {}
-    for file in _files(folder):
-        _refuse_input(file)
-        name = file.relative_to(folder).as_posix()
-        if name not in written or not file.is_file() or written[name] != checksum(file):
-            whose = "has changed since aes wrote it" if name in written else "is not part of that output"
-            raise AesError(
-                f"Replacing the folder {folder} would lose {name}, which {whose}. "
-                "Give this output a folder of its own, or delete the old one."
-            )
+        raise AesError(Message("output.current_folder", path=folder))
+    earlier = _Output.read(folder)
+    for entry in _entries(folder):
+        _refuse_protected(entry, _inputs)
+        if earlier.kind and earlier.kind != kind:
+            held, wanted = _kind_name(earlier.kind), _kind_name(kind)
+            raise AesError(Message("output.other_kind", path=folder, held=held, wanted=wanted))
+        name = entry.relative_to(folder).as_posix()
+        if not earlier.holds(entry, name):
+            cause = "output.changed" if name in earlier.files else "output.not_ours"
+            raise AesError(Message(cause, path=folder, name=name))
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@dataclass(frozen=True)
+class _Output:
+    """What aes wrote in a folder."""
+
+    kind: str | None
+    files: Checksums
+    folders: frozenset[str]
+
+    @classmethod
+    def of(cls, folder: Path, kind: str) -> "_Output":
+        subfolders = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_dir())
+        return cls(kind, seal_folder(folder, [MANIFEST]), frozenset(subfolders))
+
+    @classmethod
+    def read(cls, folder: Path) -> "_Output":
+        """Of a folder without a readable manifest, aes wrote nothing."""
+        try:
+            record = json.loads((folder / MANIFEST).read_bytes())
+            files = dict(record["files"])
+            told_by_files = next((kind for name, kind in _KIND_BY_FILE.items() if name in files), "unknown")
+            parents = {str(parent) for name in files for parent in PurePosixPath(name).parents}
+            folders = frozenset(record.get("folders", parents))
+            return cls(str(record.get("kind", told_by_files)), files, folders)
+        except (OSError, ValueError, LookupError, TypeError):
+            return cls(None, {}, frozenset())
+
+    def write(self, folder: Path) -> None:
+        record = {"format": 2, "kind": self.kind, "files": self.files, "folders": sorted(self.folders)}
+        (folder / MANIFEST).write_bytes(json.dumps(record, indent=0).encode())
+
+    def holds(self, entry: Path, name: str) -> bool:
+        """Whether the file or folder is as aes wrote it. aes writes no links."""
+        if entry.is_symlink():
+            return False
+        if entry.is_dir():
+            return name in self.folders
+        return name in self.files and as_sealed(entry, self.files[name]) is not None
 
 
-def _check_file(target: Path) -> None:
-    if target.exists() and not target.is_file():
-        raise AesError(f"{target} is a folder or a device, and this output is a file. Choose another name.")
-    _refuse_input(target)
+def _entries(folder: Path) -> Iterator[Path]:
+    """All that replacing the folder would lose. A subfolder is entered only if the caller goes past it."""
+    waiting = [folder]
+    while waiting:
+        for entry in sorted(waiting.pop().iterdir()):
+            is_litter = entry.name.lower() in DESKTOP_LITTER and entry.is_file()
+            if is_litter or entry == folder / MANIFEST:
+                continue
+            yield entry
+            if entry.is_dir():
+                waiting.append(entry)
 
 
-def _refuse_input(file: Path) -> None:
+def _kind_name(kind: str) -> Message:
+    known = kind in wording(DEFAULT_LANGUAGE, "output")["kinds"]
+    return Message(f"output.kinds.{kind}") if known else Message("output.kind_called", kind=kind)
+
+
+def _remember(file: Path, protected: _Protected) -> None:
+    with suppress(OSError):  # A missing file is its reader's to report.
+        protected[_identity(file)] = os.path.realpath(file)
+
+
+def _refuse_protected(file: Path, protected: _Protected) -> None:
     with suppress(OSError):
-        # The number of a deleted file is used again, so the input must still be there.
-        if (read := _inputs.get(_identity(file))) and file.samefile(read):
-            raise AesError(
-                f"{file} is an input, and would be overwritten. Choose another name for the output."
-            )
+        # The inode of a deleted file is used again, so the input must still be there.
+        if (read := protected.get(_identity(file))) and file.samefile(read):
+            raise AesError(Message("output.is_input", path=file))
 
 
 def _identity(file: Path) -> tuple[int, int]:
@@ -112,16 +193,47 @@ def _identity(file: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def _files(folder: Path) -> list[Path]:
-    ignored = {MANIFEST, *DESKTOP_LITTER}
-    return sorted(
-        file for file in folder.rglob("*") if not file.is_dir() and file.name.lower() not in ignored
-    )
-
-
 def _keep_permissions(target: Path, draft: Path) -> None:
     with suppress(FileNotFoundError):
         shutil.copymode(target, draft)
+
+
+def _swap(draft: Path, target: Path) -> None:
+    """Put the draft in the target's place. Whatever fails, the earlier folder is not lost."""
+    # Not inside the draft's private folder, which is deleted even if this run is killed between the renames.
+    earlier = target.with_name(f"{target.name[:50]}.old-{secrets.token_hex(3)}")
+    try:
+        if target.exists():
+            _rename(target, earlier)
+        _rename(draft, target)
+    except OSError as error:
+        raise _in_use(target, error) from error
+    finally:
+        if earlier.exists() and not target.exists():
+            _put_back(earlier, target)
+        elif earlier.exists():
+            with suppress(OSError):
+                _rename(earlier, draft.with_name(f"{draft.name}.old"))
+
+
+def _put_back(earlier: Path, target: Path) -> None:
+    try:
+        _rename(earlier, target)
+    except OSError as error:
+        raise AesError(Message("output.not_put_back", path=target, earlier=earlier)) from error
+
+
+def _rename(source: Path, destination: Path) -> None:
+    for pause in _RETRY_PAUSES:
+        with suppress(OSError):
+            source.replace(destination)
+            return
+        time.sleep(pause)
+    source.replace(destination)
+
+
+def _in_use(target: Path, error: OSError) -> AesError:
+    return AesError(Message("output.in_use", path=target, cause=error.strerror or str(error)))
 
 
 @contextmanager

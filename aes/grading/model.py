@@ -129,8 +129,8 @@ class Model:
             about = {"column": column, "agreement": agreement, "builds_on_prior": bool(grader.prior)}
             graders.append(about | record)
             files |= own_files
-        miner_files = sorted(self.miner.folder.glob("[!.]*")) if with_miner else []
-        files |= {f"{_MINER}/{path.name}": path.read_bytes() for path in miner_files if path.is_file()}
+        if with_miner:
+            files |= {f"{_MINER}/{name}": content for name, content in self.miner.files().items()}
         whole = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
         if self.other_types:
             whole["other_types"] = self.other_types

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from aes.core.errors import AesError
-from aes.files.replacement import checksum
+from aes.files.replacement import protect_model
+from aes.files.sealing import BrokenSealError, read_sealed, seal_folder
+from aes.languages.wording import Message
 from aes.mining.model.labels import UNLABELLED, LabelSet
 
 FORMAT_VERSION = 1
@@ -72,28 +74,29 @@ class MinerConfig:
 
     def save(self, folder: Path) -> None:
         """Describe the folder, once its other files are written."""
-        files = sorted(path for path in folder.iterdir() if path.name != DESCRIPTION)
-        config = replace(self, checksums={path.name: checksum(path) for path in files})
+        config = replace(self, checksums=seal_folder(folder, [DESCRIPTION]))
         record = {"format_version": FORMAT_VERSION, **asdict(config)}
         (folder / DESCRIPTION).write_text(json.dumps(record, indent=1) + "\n", "utf-8", newline="\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """The description of the miner in the folder, whose files are checked and from now on protected."""
         if not (folder / DESCRIPTION).is_file():
-            raise AesError(f"{folder} is no miner: it has no {DESCRIPTION}. `aes miner train` makes one.")
+            raise AesError(Message("saved.no_miner", folder=folder, name=DESCRIPTION))
         try:
             record = json.loads((folder / DESCRIPTION).read_bytes())
             if (version := record.pop("format_version")) > FORMAT_VERSION:
-                raise AesError(f"The miner {folder} has format {version}. Upgrade aes to open it.")
+                raise AesError(Message("saved.newer_miner", folder=folder, format=version))
             parts = {"architecture": Architecture, "labels": LabelSet, "decoding": Decoding}
             config = cls(**record | {name: part(**record[name]) for name, part in parts.items()})
+            read_sealed(folder, config.checksums)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise _damaged(folder / DESCRIPTION) from error
-        for name, expected in config.checksums.items():
-            if not (folder / name).is_file() or checksum(folder / name) != expected:
-                raise _damaged(folder / name)
+        except BrokenSealError as broken:
+            raise _damaged(folder / broken.name) from None
+        protect_model(folder, [DESCRIPTION, *config.checksums])
         return config
 
 
 def _damaged(path: Path) -> AesError:
-    return AesError(f"The miner's file {path} is damaged or missing. Copy or train the miner again.")
+    return AesError(Message("saved.damaged_miner", path=path))

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.files.replacement import replacing_folder
+from aes.files.replacement import check_folder, replacing_folder
+from aes.languages.wording import Message
 from aes.mining.labelled import labelled, one_language
 from aes.mining.miner import Miner, require_torch
 from aes.mining.training.choices import choose_architecture
@@ -27,15 +29,18 @@ def train_miner(
     without it no shipped weight is used. If interrupted, the same call carries on from `output`.checkpoint.
     """
     require_torch("Training a miner")
+    output = Path(output).resolve()
+    check_folder(output, "miner")
     main = one_language(essays)
     language = main[0].document.language
     extra = labelled(auxiliary), labelled(held_out, language, need_labels=False)
     first = None if start is None else Miner.open(start, language)
+    if first and output.exists() and output.samefile(first.folder):
+        raise AesError(Message("saved.start_is_output", folder=output))
     architecture, settings = choose_architecture(main, first.config if first else None, options)
 
     from aes.mining.training.trainer import Corpus, fit
 
-    output = Path(output).resolve()
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     with replacing_folder(output, "miner") as folder:
         fit(Corpus(main, *extra), architecture, settings, checkpoint, first, device).save(folder)
