@@ -44,7 +44,7 @@ def _is_title(line: str, size: int, following: str, has_title: bool, rules: Lang
         and size <= rules.longest_title_with_stop
         and line.endswith(rules.full_stop)
         and not rules.salutation.match(line)
-        and not rules.lexicon.habits["first_person"].search(line)
+        and not rules.statement.search(line)
         and _sentences_in(following, rules) > 1
     )
 

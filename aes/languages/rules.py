@@ -39,6 +39,8 @@ class Language(ABC):
     """The quotes and brackets that may follow a stop."""
     salutation: re.Pattern[str]
     """The first words of a letter."""
+    statement: re.Pattern[str]
+    """Found in a short line with a full stop that is more likely a sentence than a title."""
     opening: re.Pattern[str]
     """Found in a short first line that belongs to the essay, such as an epigraph."""
     paragraph_gap: re.Pattern[str]

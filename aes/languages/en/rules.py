@@ -47,6 +47,7 @@ class English(Language):
     clause_stops = ":"
     closers = "\"')]"
     salutation = re.compile(r"(?:dear|to whom)\b", re.IGNORECASE)
+    statement = re.compile(r"^(?!why|how|what).*\b(?:i|my|is|are|was|were)\b", re.IGNORECASE)
     opening = re.compile(r",$|^(?i:dear)\b.*\.$")
     paragraph_gap = re.compile(r"[^\S\r\n]{3,}|\t")
 

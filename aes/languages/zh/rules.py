@@ -44,6 +44,7 @@ class Chinese(Language):
     clause_stops = "；："
     closers = "\"'）】"
     salutation = re.compile("[尊敬亲][敬爱]的")
+    statement = re.compile("我(?![们国])")
     opening = re.compile("，$|题记")
     paragraph_gap = re.compile(r"[^\S\r\n]{2,}|\t")
 
