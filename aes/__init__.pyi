@@ -17,6 +17,7 @@ from .grading.model import Model as Model
 from .grading.scale import Scale as Scale
 from .grading.scored import Scored as Scored
 from .grading.scoring import score_essays as score_essays
+from .grading.shap_export import to_shap as to_shap
 from .grading.training import train as train
 from .mining.evaluation import evaluate_miner as evaluate_miner
 from .mining.miner import Miner as Miner

@@ -159,9 +159,8 @@ def trait_rows(asap: dict[int, Corpus], chinese: Corpus, prior: FittedGrader) ->
 def fairness_tables(persuade: Corpus, builtin: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     train = persuade.marked(persuade.split("split", "train")[1])
     fitted = fit_builtin(train)
-    crossed = train.table[["prompt"]].assign(
-        people=train.marks, grader=fitted.fitted_.grade(fitted.held_out_)
-    )
+    crossed = train.table[["prompt"]].assign(people=train.marks).loc[fitted.design_.index]
+    crossed["grader"] = fitted.fitted_.grade(fitted.held_out_)
     groups = {column: groups_of(persuade.essays, column) for column in DEMOGRAPHICS}
     for name, judged in (("`test`", builtin.dropna()), ("held-out prompts of `train`", crossed)):
         found = fairness(judged.astype({"prompt": str}), groups).query("group != '(not given)'")

@@ -13,7 +13,6 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.evaluation.agreement import acceptance, agreement, confusion
 from aes.evaluation.fairness import fairness, groups_of
-from aes.evaluation.leaks import safe_prior
 from aes.evaluation.predictions import fit_and_predict, predict_unseen, run_all
 from aes.evaluation.prompts import labelled
 from aes.evaluation.raters import rater_agreement
@@ -24,6 +23,7 @@ from aes.evaluation.uncertainty import coverage, handing_over
 from aes.grading.mark_columns import read_marks
 from aes.grading.marks import is_unmarked
 from aes.grading.model import Model
+from aes.grading.prior import builtin_prior
 from aes.grading.scale import Scale
 from aes.languages import detect_language
 from aes.mining.miner import MinerChoice
@@ -98,7 +98,14 @@ def evaluate(
     if model is None:
         sample = read_sample(listed, column, scale, miner, groups, **options)
         method, splits = splitter.splits(sample)
-        built_on = safe_prior(sample, kind, groups, miner) if prior else None
+        built_on = None
+        if prior:
+            built_on = builtin_prior(sample.table, kind=kind, groups=groups, miner=miner, new_prompts=True)
+            sample.notes.append(
+                "The graders build on the built-in one, which has seen none of these essays."
+                if built_on
+                else "The graders do not build on the built-in one."
+            )
         fit = partial(fit_and_predict, kind=kind, groups=groups, prior=built_on)
         predictions = pd.concat(run_all(fit, splits, "Fitting graders", options))
         return _measure(f"{kind} graders, by {method}", predictions, sample, raters, writers)

@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from aes.core.errors import AesError
-from aes.evaluation.leaks import seen_essays, seen_prompts
 from aes.evaluation.sample import Sample
 from aes.evaluation.scales import convert, same_ends
 from aes.evaluation.splits import Split
@@ -38,14 +37,14 @@ def fit_and_predict(
 
 def predict_unseen(grader: FittedGrader, sample: Sample) -> pd.DataFrame:
     """By a saved grader. The essays that it was fitted on are left out of the sample."""
-    seen = seen_essays(grader, sample.table)
+    seen = pd.Series(grader.seen(sample.table), sample.table.index)
     if seen.all():
         raise AesError(
             "The grader was trained on all of these essays, so its agreement with them proves nothing. "
             "Give essays that it has not seen, or leave out --model to cross-validate."
         )
     sample.leave_out(seen, "The grader was trained on it.")
-    known = seen_prompts(grader, sample.table).mean()
+    known = grader.seen_prompts(sample.table).mean()
     sample.notes.append(f"{known:.0%} of the essays answer a prompt that the grader was trained on.")
     predictions = _predict(grader, sample.table, "")
     for scale in predictions["scale"].unique():

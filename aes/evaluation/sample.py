@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -18,7 +17,6 @@ from aes.mining.miner import MinerChoice
 from aes.pipeline.analysing import analyse
 from aes.pipeline.options import RunOptions
 from aes.pipeline.table import to_table
-from aes.stats.near_copies import near_copies
 
 
 @dataclass
@@ -52,7 +50,6 @@ def read_sample(
 
     pairs = list(analyse(essays, miner=miner, groups=groups, **options))
     table = to_table(pairs, groups).assign(prompt_name=prompts)
-    table["family"] = _families(table["digest"], [analysis.signature for _, analysis in pairs])
     parts, left_out = [], []
     for (rows, _), own in zip(on_one_scale, scales, strict=True):
         usable, marks, _ = with_marks(table.iloc[rows], [essays[n] for n in rows], column, own)
@@ -89,11 +86,3 @@ def _prompt_names(essays: Sequence[Essay]) -> pd.Series:
         ):
             return pd.Series(names)
     return pd.Series(wordings)
-
-
-def _families(digests: pd.Series, signatures: Sequence[bytes | None]) -> pd.Series:
-    """One digest for all the essays that are copies or near-copies of each other."""
-    listed = np.asarray(digests)
-    graph = nx.Graph((listed[one], listed[other]) for one, other in near_copies(signatures).items())
-    first = {digest: min(family) for family in nx.connected_components(graph) for digest in family}
-    return digests.map(lambda digest: first.get(digest, digest))

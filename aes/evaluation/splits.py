@@ -95,7 +95,7 @@ class Splitter:
             pairs = list(GroupKFold(count).split(prompts, groups=prompts))
         else:
             table = sample.table
-            pairs = folds(table.assign(digest=table["family"]), table["mark"], self.folds or _DEFAULT_FOLDS)
+            pairs = folds(table, table["mark"], self.folds or _DEFAULT_FOLDS)
             method = f"{len(pairs)}-fold cross-validation"
         return method, [(str(number), train, test) for number, (train, test) in enumerate(pairs, 1)]
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -33,17 +34,22 @@ class Calibration:
     """The range holds every grade this near to the expected mark."""
 
     @classmethod
-    def fit(cls, raw: Floats, marks: Floats, scale: Scale) -> Self:
-        mean = marks.mean()
-        correlation = max(0.0, np.corrcoef(raw, marks)[0, 1]) if raw.std() and marks.std() else 0.0
+    def fit(cls, raw: Floats, marks: Floats, scale: Scale, weights: Floats | None = None) -> Self:
+        """From held-out raw scores and people's marks, one for each family. Any `weights` average 1."""
+        (mean, spread), raw_spread = mean_and_spread(marks, weights), mean_and_spread(raw, weights)[1]
+        covariance = np.average((marks - mean) * (raw - np.average(raw, weights=weights)), weights=weights)
+        correlation = np.clip(covariance / (spread * raw_spread), 0, 1) if spread and raw_spread else 0.0
         errors = marks - (mean + correlation * (raw - mean))
-        cuts = _cuts(raw, marks, scale)
+        cuts = _cuts(raw, marks, scale, weights)
         # Split conformal prediction: the least reach that would have held 80% of these marks. One
         # more essay than usual is allowed for, since the same marks also set the stretch and the cuts.
         hit = np.abs(scale.levels[np.searchsorted(cuts, raw, side="right")] - marks) < scale.step / 2
-        needed = np.sort(np.where(hit, 0, np.abs(errors)))
-        reach = needed[min(math.ceil(COVERAGE * (len(marks) + 2)), len(marks)) - 1]
-        return cls(scale, cuts, *map(float, (mean, marks.std(), correlation, errors.std(), reach)))
+        to_hold = min(math.ceil(COVERAGE * (len(marks) + 2)), len(marks))
+        share = (to_hold - 0.5) / len(marks)  # Mid-step, where rounding cannot pick the next essay.
+        reach = np.quantile(np.where(hit, 0, np.abs(errors)), share, method="inverted_cdf", weights=weights)
+        return cls(
+            scale, cuts, mean, spread, float(correlation), mean_and_spread(errors, weights)[1], float(reach)
+        )
 
     def moved(self, scale: Scale, mean: float, ratio: float) -> Self:
         """For raw scores about this mean, on a scale `ratio` times as wide."""
@@ -73,10 +79,20 @@ def _halfway(scale: Scale) -> Floats:
     return scale.levels[1:] - scale.step / 2
 
 
-def _cuts(raw: Floats, marks: Floats, scale: Scale) -> Floats:
+def mean_and_spread(values: Floats, weights: Floats | None = None) -> tuple[float, float]:
+    """The weighted mean and standard deviation."""
+    mean = float(np.average(values, weights=weights))
+    return mean, math.sqrt(np.average((values - mean) ** 2, weights=weights))
+
+
+def _cuts(raw: Floats, marks: Floats, scale: Scale, weights: Floats | None) -> Floats:
     """Halfway between levels, unless the grades beyond would be given under half as often as by people."""
-    halfway = _halfway(scale)
-    below = np.searchsorted(np.sort(marks), halfway) / len(marks)
-    lowest = np.where(below > 0, np.quantile(raw, below / 2), -np.inf)
-    highest = np.where(below < 1, np.quantile(raw, (1 + below) / 2), np.inf)
+    halfway, order = _halfway(scale), np.argsort(marks)
+    weight_so_far = np.r_[0, np.cumsum(np.ones(len(marks)) if weights is None else weights[order])]
+    below = weight_so_far[np.searchsorted(marks[order], halfway)] / weight_so_far[-1]
+    quantile = partial(
+        np.quantile, raw, weights=weights, method="linear" if weights is None else "inverted_cdf"
+    )
+    lowest = np.where(below > 0, quantile(below / 2), -np.inf)
+    highest = np.where(below < 1, quantile((1 + below) / 2), np.inf)
     return np.sort(halfway.clip(lowest, highest))

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import is_numeric_dtype
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
@@ -15,15 +16,19 @@ from aes.features.content_weights import SOURCES, ContentWeights
 from aes.grading.calibration import Calibration
 from aes.grading.forest import Tree
 from aes.grading.formula import Formula
-from aes.grading.profile import TrainingProfile
+from aes.grading.profile import TrainingProfile, sketches
 from aes.grading.provenance import Provenance
 from aes.grading.reviewing import review
 from aes.grading.scale import Scale
+from aes.languages.wording import Message
 
 BASE = "base"
 SCREENING = "screening"
 CERTAINTY = (*(name for name in CATALOGUE if name.endswith("_confidence")), "clear_claims")
 """The features that say how sure the miner was."""
+_SAME_TOPIC = 0.65
+"""The cosine between two sets of essays' mean topic sketches. Among PERSUADE's training essays it is at most
+0.5 between two prompts, and about 0.8 or more between a prompt and five more of its essays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,8 @@ class FittedGrader:
     profile: TrainingProfile | None = None
     prior: "FittedGrader | None" = None
     """The grader that this one builds on."""
+    own_groups: Mapping[str, str] = field(default_factory=dict)
+    """The group of each of the researcher's own features. A grader that has any cannot be saved."""
 
     def __sklearn_clone__(self) -> Self:
         """As the `prior` of a Grader, it is shared between clones."""
@@ -59,8 +66,18 @@ class FittedGrader:
 
     @property
     def groups(self) -> list[str]:
-        """The feature groups that must be computed."""
-        return list(dict.fromkeys(CATALOGUE[name].group for name in self.columns))
+        """The catalogue's feature groups that must be computed."""
+        return list(dict.fromkeys(CATALOGUE[name].group for name in self.columns if name in CATALOGUE))
+
+    def group_of(self, column: str) -> str:
+        """The group of one of `columns`."""
+        if column in CATALOGUE:
+            return CATALOGUE[column].group
+        return (
+            self.own_groups[column]
+            if column in self.own_groups or not self.prior
+            else self.prior.group_of(column)
+        )
 
     @property
     def tree(self) -> Tree:
@@ -114,11 +131,8 @@ class FittedGrader:
         """
         old, calibration = self.scale, self.calibration
         ratio = (scale.maximum - scale.minimum) / (old.maximum - old.minimum)
-        factor, anchor, mean = (
-            ratio,
-            calibration.mean,
-            scale.minimum + ratio * (calibration.mean - old.minimum),
-        )
+        factor, anchor = ratio, calibration.mean
+        mean = scale.minimum + ratio * (calibration.mean - old.minimum)
         if unmarked is not None and (raw := self.unscreened(unmarked)).std() > 0:
             factor, anchor = float(ratio * calibration.spread / raw.std()), float(raw.mean())
             mean = (scale.minimum + scale.maximum) / 2
@@ -134,11 +148,18 @@ class FittedGrader:
         )
 
     def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
-        """For each essay, whether it or its duplicate was among those fitted on, by the prior too."""
+        """For each essay, whether it or a near-copy was among those fitted on, by the prior too."""
         return self.provenance.has_essays(table) | (self.prior.seen(table) if self.prior else False)
 
     def seen_prompts(self, table: pd.DataFrame) -> NDArray[np.bool_]:
-        return self.provenance.has_prompts(table) | (self.prior.seen_prompts(table) if self.prior else False)
+        """For each essay, whether its prompt, by whatever name, was fitted on, by the prior too."""
+        seen = self.provenance.has_prompts(table)
+        if self.profile and self.profile.topics and "topic" in table:
+            centres = np.array([topic.centre for topic in self.profile.topics.values()])
+            for rows in table.groupby("prompt").indices.values():
+                total = sketches(table.iloc[rows]).sum(axis=0)
+                seen[rows] |= (centres @ total).max() > _SAME_TOPIC * np.linalg.norm(total)
+        return seen | (self.prior.seen_prompts(table) if self.prior else False)
 
     def _contributions(self, table: pd.DataFrame) -> pd.DataFrame:
         values = self.formula.contributions(self._own_design(table).to_numpy())
@@ -150,9 +171,10 @@ class FittedGrader:
     def _own_design(self, table: pd.DataFrame) -> pd.DataFrame:
         needed = [SOURCES[name] if name in self.content else name for name in self.typical]
         if missing := [name for name in needed if name not in table]:
+            if missing[0] in self.own_groups:
+                raise AesError(Message("own_features.not_in_table", name=missing[0]))
             raise AesError(
-                f"The table lacks {len(missing)} of the grader's features, such as {missing[0]!r}. "
-                f"Make it with feature_table(essays, groups={self.groups})."
+                Message("grader.lacks_features", count=len(missing), name=missing[0], groups=self.groups)
             )
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
         known = known_values(table.copy().assign(**scores), list(self.typical))
@@ -163,10 +185,13 @@ class FittedGrader:
 def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """These columns of scorable essays, with NaN for what cannot be known without a prompt or the miner."""
     if "status" in table and (table["status"] != "ok").any():
-        raise AesError('Some essays could not be analysed. Grade only table[table.status == "ok"].')
+        raise AesError(Message("grader.not_analysed"))
+    for name in columns:
+        if name not in CATALOGUE and (not is_numeric_dtype(table[name]) or np.isinf(table[name]).any()):
+            raise AesError(Message("own_features.not_numbers", name=name))
     values = table[columns].to_numpy(dtype=float, copy=True)
     if "prompt_given" in table:
-        about_prompt = [CATALOGUE[name].group == "prompt" for name in columns]
+        about_prompt = [name in CATALOGUE and CATALOGUE[name].group == "prompt" for name in columns]
         values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
     if "component_confidence" in table:
         # Given labels are all certain, as no mined ones are. That is no merit of the essay's.

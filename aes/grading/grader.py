@@ -1,27 +1,34 @@
 """The grader as a scikit-learn estimator over a feature table."""
 
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
-from aes.features.catalogue import check_groups, names
+from aes.features.catalogue import names
 from aes.features.content import ContentScores
 from aes.features.content_weights import SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
-from aes.grading.calibration import Calibration
+from aes.grading.calibration import Calibration, mean_and_spread
 from aes.grading.fitted import FittedGrader, known_values
 from aes.grading.learners import LEARNERS
+from aes.grading.marks import ladder_numbers, read_number
 from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
 from aes.grading.scale import Scale
-from aes.languages.wording import unknown_choice
+from aes.grading.shap_export import shap_explanation
+from aes.languages.wording import Message, unknown_choice
+from aes.pipeline.own_features import OwnFeatures, catalogue_groups, own_columns
+from aes.pipeline.table import check_own_names
+from aes.stats.families import find_families, one_of_each_family
 from aes.stats.folds import folds
 from aes.stats.metrics import qwk
 
@@ -32,19 +39,48 @@ _GREATEST_STRETCH = 3.0
 """Beyond this, spreading the scores as widely as the marks would only magnify noise."""
 
 
+class _MissingMarkError(AesError, ValueError):
+    """scikit-learn expects a ValueError for a `y` that does not fit `X`."""
+
+
 class Grader(RegressorMixin, BaseEstimator):
-    """Every fitted step lies inside `fit`, so cross-validating a Grader leaks nothing.
+    """A scikit-learn estimator that learns marks from a feature table.
 
-    kind: `boosted`, `tree` or `linear`.
-    groups: the feature groups to use. None: all that the table has.
-    prior: a fitted grader to build on, from `builtin_prior`. A tree ignores it.
-    scale: None: the plainest that holds the marks. With a scale, marks may lie between its steps.
-    inner_folds: how many refits give the held-out scores that cut points and ranges are learned from.
-    any_topic: it is meant for new topics. None is flagged as unknown and, given five prompts or more, whole
-        prompts are held out, so that it trusts its content scores and sets its ranges as for a new one.
+    Every fitted step lies inside `fit`, so cross-validating it leaks nothing. Of an essay and its
+    near-copies it learns from one. A table without `ngrams` and `vector` may bring its content scores as
+    columns. A plain array has no names to choose by, so each of its columns is a feature.
 
-    A table without `ngrams` and `vector` may bring its content scores as columns; they are used as they are.
+    Parameters
+    ----------
+    kind : {"boosted", "tree", "linear"}
+    groups : list of str, optional
+        The catalogue's feature groups to use. By default all that the table has.
+    prior : FittedGrader, optional
+        A fitted grader to build on, such as `Model.builtin("en").grader`. A tree ignores it.
+    scale : Scale, optional
+        By default the plainest that holds the marks, on which a grade has the same number in every fold
+        (A is 5, B is 4). With a scale, marks may lie between its steps.
+    inner_folds : int
+        How many refits give the held-out scores that cut points and ranges are learned from.
+    any_topic : bool
+        Whether it is meant for new topics. None is then flagged as unknown and, given five prompts or more,
+        whole prompts are held out, so that it trusts its content scores and sets its ranges as for a new one.
+    own_features : dict, optional
+        Groups of your own, as in `feature_table`, which are used beside `groups`. No other column is.
 
+    Attributes
+    ----------
+    scale_ : Scale
+        Its `format` writes a prediction as a mark.
+    design_ : DataFrame
+        The features of the essays that it learned from, with content scores that are out of fold.
+    held_out_ : ndarray
+        The raw score of each row of `design_`, by the inner fold that held it out.
+    fitted_ : FittedGrader
+        What a `Model` holds.
+
+    Examples
+    --------
     >>> table = pd.DataFrame({"words": range(100, 400, 10)})
     >>> grader = Grader().fit(table, ["C"] * 10 + ["B"] * 10 + ["A"] * 10)
     >>> [grader.scale_.format(number) for number in grader.predict(pd.DataFrame({"words": [90, 250, 500]}))]
@@ -59,6 +95,7 @@ class Grader(RegressorMixin, BaseEstimator):
         scale: Scale | None = None,
         inner_folds: int = 5,
         any_topic: bool = False,
+        own_features: OwnFeatures | None = None,
     ) -> None:
         self.kind = kind
         self.groups = groups
@@ -66,93 +103,148 @@ class Grader(RegressorMixin, BaseEstimator):
         self.scale = scale
         self.inner_folds = inner_folds
         self.any_topic = any_topic
+        self.own_features = own_features
 
-    def fit(self, table: pd.DataFrame, marks: Iterable[object]) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the marks `y`, as numbers or as people write them, from the feature table `X`.
+
+        `sample_weight` says how much each essay counts beside the others. A weight of 0 leaves it out.
+        """
         if self.kind not in LEARNERS:
             raise unknown_choice("grader", self.kind, LEARNERS)
-        self.scale_, y = self._numbers(list(marks), table)
-        together = "prompt" if self.any_topic and _has_many_prompts(table) else "digest"
-        content, self.design_ = self._training_design(table, y, together)
-        prior = self.prior if self.prior and self.kind != "tree" else None
-        prior_raw = prior.unscreened(table) if prior else np.zeros(len(y))
-        design, columns, learn = self.design_.to_numpy(), list(self.design_.columns), LEARNERS[self.kind]
+        table = self._table(X, reset=True)
+        own = (
+            own_columns(self.own_features, table)
+            if isinstance(X, pd.DataFrame)
+            else dict.fromkeys(table, "array")
+        )
+        check_own_names(own)
+        written, weights = _marks(y, len(table)), _weights(sample_weight, len(table))
+        table, written, weights = table[weights > 0], written[weights > 0], weights[weights > 0]
+        self.scale_ = self.scale or _plainest_scale(written)
+        marks = _on_scale(written, self.scale_)
 
-        held_out = np.empty(len(y))
-        for train, test in folds(
-            table.assign(digest=table.get(together, range(len(y)))), y, self.inner_folds
-        ):
-            formula = learn(design[train], y[train], prior_raw[train], columns)
-            held_out[test] = formula.predict(design[test], prior_raw[test])
-        stretch = y.std() / max(held_out.std(), y.std() / _GREATEST_STRETCH) if y.std() else 1.0
-        shift = y.mean() - stretch * held_out.mean()
-        self.held_out_ = stretch * held_out + shift
-
-        screened = set(SIGNALS) <= set(table)
-        self.fitted_ = FittedGrader(
-            self.kind,
-            dict(zip(columns, np.median(design, axis=0).tolist(), strict=True)),
-            learn(design, y, prior_raw, columns).mapped(float(stretch), float(shift)),
-            Calibration.fit(self.held_out_, y, self.scale_),
-            Provenance.of(table),
-            content,
-            TrainingProfile.fit(table, y, any_topic=self.any_topic) if screened else None,
-            prior,
+        table = table.copy().assign(family=find_families(table))
+        counted = one_of_each_family(table)
+        if counted.sum() < FEWEST_TO_FIT:
+            raise AesError(Message("grader.too_few", fewest=FEWEST_TO_FIT))
+        weights = weights[counted] / weights[counted].mean()
+        self.fitted_ = self._fit(
+            table[counted], marks[counted], weights if np.ptp(weights) else None, own, Provenance.of(table)
         )
         return self
 
-    def predict(self, table: pd.DataFrame) -> Floats:
+    def predict(self, X: Any) -> Floats:
         """Levels of the scale, as numbers."""
-        return self._fitted().predict(table)
+        return self._fitted().predict(self._table(X))
 
-    def predict_raw(self, table: pd.DataFrame) -> Floats:
-        return self._fitted().predict_raw(table)
+    def predict_raw(self, X: Any) -> Floats:
+        """The scores before they are rounded to levels of the scale."""
+        return self._fitted().predict_raw(self._table(X))
 
-    def predict_range(self, table: pd.DataFrame) -> Floats:
-        return self._fitted().predict_range(table)
+    def predict_range(self, X: Any) -> Floats:
+        """The lowest and highest level of each essay's 80% range, in two columns."""
+        return self._fitted().predict_range(self._table(X))
 
-    def design(self, table: pd.DataFrame) -> pd.DataFrame:
-        """For the training essays `design_` is fairer: its content scores are out of fold."""
-        return self._fitted().design(table)
+    def design(self, X: Any) -> pd.DataFrame:
+        """The features as the grader reads them. For the training essays `design_` is fairer."""
+        return self._fitted().design(self._table(X))
 
-    def explain(self, table: pd.DataFrame) -> pd.DataFrame:
-        return self._fitted().explain(table)
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each feature's SHAP contribution, then `base` and `screening`. A row adds up to its raw score."""
+        return self._fitted().explain(self._table(X))
 
-    def score(self, table: pd.DataFrame, marks: Iterable[object], sample_weight: None = None) -> float:
-        """Quadratic weighted kappa."""
-        return float(qwk(_as_numbers(list(marks), self._fitted().scale), self.predict(table)))
+    def to_shap(self, X: Any) -> Any:
+        """What `explain` gives, as a `shap.Explanation` for that library's plots."""
+        return shap_explanation(self.explain(X), self.design(X))
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """Quadratic weighted kappa. The marks may lie beyond those that it was fitted to."""
+        given, scale = self.predict(X), self.scale_
+        written = _marks(y, len(given))
+        if scale.labels and not self.scale and all(isinstance(mark, str) for mark in written):
+            scale = _plainest_scale([*scale.labels, *written])
+            given = _as_numbers([self.scale_.format(number) for number in given], scale)
+        return float(qwk(_as_numbers(written, scale), given, _weights(sample_weight, len(given))))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _fitted(self) -> FittedGrader:
         check_is_fitted(self, "fitted_")
         return self.fitted_
 
-    def _numbers(self, marks: list[object], table: pd.DataFrame) -> tuple[Scale, Floats]:
-        scale = self.scale or Scale.infer(marks)
-        numbers = _as_numbers(marks, scale)
-        if len(numbers) != len(table) or np.isnan(numbers).any():
-            raise AesError(
-                "Each row of the table needs a mark. `marked_table` leaves out essays without one."
-            )
-        for mark in numbers[(numbers < scale.minimum - _ROUNDING) | (numbers > scale.maximum + _ROUNDING)][
-            :1
-        ]:
-            raise AesError(f"The mark {mark:g} is not on the scale {scale}. Correct the mark or the scale.")
-        if len(set(table.get("digest", range(len(table))))) < FEWEST_TO_FIT:
-            raise AesError(f"A grader cannot be fitted to fewer than {FEWEST_TO_FIT} different essays.")
-        return scale, numbers
+    def _table(self, given: Any, reset: bool = False) -> pd.DataFrame:
+        if isinstance(given, pd.DataFrame):
+            return given
+        if isinstance(given, str | pd.Series):
+            raise AesError(Message("grader.needs_table"))
+        fewest = FEWEST_TO_FIT if reset else 1
+        array = validate_data(
+            self, given, reset=reset, ensure_all_finite="allow-nan", ensure_min_samples=fewest
+        )
+        return pd.DataFrame(array, dtype=float).add_prefix("x")
+
+    def _fit(
+        self,
+        table: pd.DataFrame,
+        marks: Floats,
+        weights: Floats | None,
+        own: dict[str, str],
+        provenance: Provenance,
+    ) -> FittedGrader:
+        """From one essay of each family. The `weights` average 1, and are None if all are equal."""
+        together = "prompt" if self.any_topic and _has_many_prompts(table) else None
+        content, self.design_ = self._training_design(table, marks, weights, together, own)
+        prior = self.prior if self.prior and self.kind != "tree" else None
+        prior_raw = prior.unscreened(table) if prior else np.zeros(len(marks))
+        design, columns, learn = self.design_.to_numpy(), list(self.design_.columns), LEARNERS[self.kind]
+
+        held_out = np.empty(len(marks))
+        for train, test in folds(table, marks, self.inner_folds, together=together):
+            own_weights = None if weights is None else weights[train]
+            formula = learn(design[train], marks[train], prior_raw[train], columns, own_weights)
+            held_out[test] = formula.predict(design[test], prior_raw[test])
+        mean, spread = mean_and_spread(marks, weights)
+        raw_mean, raw_spread = mean_and_spread(held_out, weights)
+        stretch = spread / max(raw_spread, spread / _GREATEST_STRETCH) if spread else 1.0
+        shift = mean - stretch * raw_mean
+        self.held_out_ = stretch * held_out + shift
+
+        screened = set(SIGNALS) <= set(table)
+        return FittedGrader(
+            self.kind,
+            dict(zip(columns, np.median(design, axis=0).tolist(), strict=True)),
+            learn(design, marks, prior_raw, columns, weights).mapped(stretch, shift),
+            Calibration.fit(self.held_out_, marks, self.scale_, weights),
+            provenance,
+            content,
+            TrainingProfile.fit(table, marks, any_topic=self.any_topic) if screened else None,
+            prior,
+            {name: group for name, group in own.items() if name in columns},
+        )
 
     def _training_design(
-        self, table: pd.DataFrame, marks: ArrayLike, together: str
+        self,
+        table: pd.DataFrame,
+        marks: Floats,
+        weights: Floats | None,
+        together: str | None,
+        own: dict[str, str],
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
-        groups = check_groups(self.groups)
-        wanted, content = names(groups), {}
+        groups = catalogue_groups(self.groups, self.own_features)
+        content = {}
         if "content" in groups and not set(SOURCES.values()).isdisjoint(table):
             scorer = ContentScores(together=together)
             # Copied into one block, or pandas warns.
-            table = table.copy().assign(**scorer.fit_transform(table, marks))
+            table = table.copy().assign(**scorer.fit_transform(table, marks, weights))
             content = scorer.weights_
-        design = known_values(table, [name for name in wanted if name in table]).dropna(axis=1, how="all")
+        wanted = [*(name for name in names(groups) if name in table), *own]
+        design = known_values(table, wanted).dropna(axis=1, how="all")
         if design.columns.empty:
-            raise AesError(f"These essays have no features of the groups {', '.join(groups)}. Choose others.")
+            raise AesError(Message("grader.no_features", groups=", ".join(groups)))
         return content, design.fillna(design.median())
 
 
@@ -163,5 +255,50 @@ def _has_many_prompts(table: pd.DataFrame) -> bool:
     return len(shares) >= _PROMPTS_TO_HOLD_OUT and shares.max() <= 0.5
 
 
-def _as_numbers(marks: list[object], scale: Scale) -> Floats:
-    return np.array([scale.parse(mark) if isinstance(mark, str) else mark for mark in marks], dtype=float)
+def _marks(given: Any, essays: int) -> np.ndarray:
+    """As objects, so that numbers and words can stand side by side."""
+    marks = column_or_1d(None if given is None else np.asarray(given, dtype=object), warn=True)
+    if len(marks) != essays or any(pd.isna(mark) or mark in (np.inf, -np.inf) for mark in marks):
+        raise _MissingMarkError(Message("grader.needs_marks"))
+    return marks
+
+
+def _weights(given: ArrayLike | None, essays: int) -> Floats:
+    if given is None:
+        return np.ones(essays)
+    weights = check_array(
+        given, ensure_2d=False, dtype=float, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (essays,) or not weights.any():
+        raise ValueError(f"sample_weight needs a weight for each of the {essays} rows, and not all zero.")
+    return weights
+
+
+def _plainest_scale(marks: Any) -> Scale:
+    """Grades are numbered by their place among all grades, or a fold without an F would shift the rest."""
+    scale = Scale.infer(marks)
+    if not scale.labels:
+        return scale
+    lowest, step = ladder_numbers(scale.labels)
+    return replace(scale, minimum=lowest, maximum=lowest + step * (len(scale.labels) - 1), step=step)
+
+
+def _as_numbers(marks: Any, scale: Scale) -> Floats:
+    def number(mark: Any) -> float | None:
+        if not isinstance(mark, str):
+            return mark
+        read = None if scale.labels else read_number(mark)
+        return read[0] if read and read[1] in (None, scale.maximum) else scale.parse(mark)
+
+    numbers = np.array([number(mark) for mark in marks], dtype=float)
+    if np.isnan(numbers).any():
+        raise _MissingMarkError(Message("grader.needs_marks"))
+    return numbers
+
+
+def _on_scale(marks: Any, scale: Scale) -> Floats:
+    numbers = _as_numbers(marks, scale)
+    outside = numbers[(numbers < scale.minimum - _ROUNDING) | (numbers > scale.maximum + _ROUNDING)]
+    if len(outside):
+        raise AesError(Message("grader.off_scale", mark=f"{outside[0]:g}", scale=scale))
+    return numbers

@@ -14,8 +14,9 @@ from aes.features.content_weights import SOURCES
 from aes.grading.forest import LEAF, Forest, Tree
 from aes.grading.formula import Formula, Linear, ramps
 
-Learner = Callable[[Floats, Floats, Floats, Sequence[str]], Formula]
-"""Takes the design, the marks, the prior's raw scores (zeros without one) and the design's column names."""
+Learner = Callable[[Floats, Floats, Floats, Sequence[str], Floats | None], Formula]
+"""Takes the design, the marks, the prior's raw scores (zeros without one), the design's column names, and
+any weights of the essays, which average 1."""
 
 _PENALTY_FOR_EACH_FEATURE = 3
 # With few essays the penalty leaves little but the features that are known to carry marks.
@@ -24,7 +25,12 @@ _TRUST_IN_THE_PRIOR = 7
 
 
 def fit_linear(
-    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], bends: int = 0
+    design: Floats,
+    marks: Floats,
+    prior: Floats,
+    columns: Sequence[str],
+    weights: Floats | None = None,
+    bends: int = 0,
 ) -> Formula:
     """Ridge regression, with a lighter penalty on the prior, on length and on the content scores."""
     knots = np.quantile(design, np.linspace(0, 1, bends + 2), axis=0)
@@ -36,7 +42,7 @@ def fit_linear(
         _TRUST_IN_THE_PRIOR * _reciprocal(prior.std()),
     )
     inputs = np.column_stack([((values - centre) * factor).reshape(len(marks), -1), prior * prior_factor])
-    ridge = Ridge(_PENALTY_FOR_EACH_FEATURE * len(columns)).fit(inputs, marks)
+    ridge = Ridge(_PENALTY_FOR_EACH_FEATURE * len(columns)).fit(inputs, marks, weights)
     linear = Linear(knots, centre, ridge.coef_[:-1].reshape(centre.shape) * factor)
     return Formula(float(ridge.intercept_), linear, prior_weight=float(ridge.coef_[-1] * prior_factor))
 
@@ -45,10 +51,12 @@ def _reciprocal(spread: Floats) -> Floats:
     return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 
-def fit_boosted(design: Floats, marks: Floats, prior: Floats, columns: Sequence[str]) -> Formula:
+def fit_boosted(
+    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], weights: Floats | None = None
+) -> Formula:
     """LightGBM, averaged with a ridge regression, which counts for more the fewer the essays."""
     essays = len(marks)
-    linear = fit_linear(design, marks, prior, columns, bends=2)
+    linear = fit_linear(design, marks, prior, columns, weights, bends=2)
     settings = {
         "objective": "regression",
         "learning_rate": 0.05,
@@ -64,14 +72,16 @@ def fit_boosted(design: Floats, marks: Floats, prior: Floats, columns: Sequence[
         "force_col_wise": True,
         "verbosity": -1,
     }
-    data = lightgbm.Dataset(design, marks - linear.prior_weight * prior)
+    data = lightgbm.Dataset(design, marks - linear.prior_weight * prior, weight=weights)
     booster = lightgbm.train(settings, data, int(np.clip(3 * essays**0.5, 60, 300)))
     share = 0.65 * essays / (essays + 300)
     forest = Forest.from_text(booster.model_to_string()).times(share)
     return replace(linear.mapped(1 - share, 0), forest=forest, prior_weight=linear.prior_weight)
 
 
-def fit_tree(design: Floats, marks: Floats, prior: Floats, columns: Sequence[str]) -> Formula:
+def fit_tree(
+    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], weights: Floats | None = None
+) -> Formula:
     """One tree, small enough to read. It has no use for a prior, which no rule could spell out."""
     essays = len(marks)
     fitted = DecisionTreeRegressor(
@@ -79,7 +89,7 @@ def fit_tree(design: Floats, marks: Floats, prior: Floats, columns: Sequence[str
         max_leaf_nodes=int(np.clip(essays**0.5 / 2, 3, 24)),
         min_samples_leaf=int(np.clip(essays / 10, 1, max(5, essays / 100))),
         random_state=0,
-    ).fit(design, marks)
+    ).fit(design, marks, weights)
     nodes = fitted.tree_
     reached = fitted.decision_path(design).toarray().astype(bool)
     feature, threshold = nodes.feature.clip(min=0), np.zeros(nodes.node_count)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _NUMERIC = re.compile(
@@ -83,3 +83,19 @@ def find_ladder(marks: Collection[object]) -> tuple[str, ...] | None:
             positions = [rungs.index(plain(mark)) for mark in marks]
             return ladder[min(positions) : max(positions) + 1]
     return None
+
+
+def ladder_numbers(grades: Sequence[str]) -> tuple[float, float]:
+    """The number of the worst of these grades and the step between them, whichever others were given.
+
+    Every ladder is numbered so that it agrees with the plainest of its kind: A is 5 and B is 4, with or
+    without E or B+.
+
+    >>> ladder_numbers(["C", "B"]), ladder_numbers(["E", "D"])
+    ((3.0, 1.0), (1.0, 1.0))
+    """
+    ladder = next(ladder for ladder in LADDERS if set(grades) <= set(ladder))
+    plainest = next(other for other in LADDERS if len(set(other) & set(ladder)) >= 2)
+    second, best = [grade for grade in plainest if grade in ladder][-2:]
+    step = (plainest.index(best) - plainest.index(second)) / (ladder.index(best) - ladder.index(second))
+    return plainest.index(best) + 1 + step * (ladder.index(grades[0]) - ladder.index(best)), step

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -33,11 +33,12 @@ class Scale:
     maximum: float
     step: float = 1.0
     labels: tuple[str, ...] = ()
+    top_is_known: bool = field(default=True, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # As read from JSON, or as typed in Python, it must equal the scale that was inferred.
-        for field, kind in (("minimum", float), ("maximum", float), ("step", float), ("labels", tuple)):
-            object.__setattr__(self, field, kind(getattr(self, field)))
+        for name, kind in (("minimum", float), ("maximum", float), ("step", float), ("labels", tuple)):
+            object.__setattr__(self, name, kind(getattr(self, name)))
         steps = (self.maximum - self.minimum) / self.step if self.step > 0 else -1
         if not 0 <= steps < _MOST_LEVELS or abs(steps - round(steps)) > 1e-6:
             raise AesError(
@@ -78,7 +79,7 @@ class Scale:
         if not words:
             return cls._of_numbers(numbers, counts)
         if not numbers and (ladder := find_ladder(words)):
-            return cls.of_grades(ladder)
+            return replace(cls.of_grades(ladder), top_is_known=False)
         if dates := [mark for mark in words if looks_like_date(mark)]:
             raise AesError(
                 f"The marks {_some(dates)} are dates: a spreadsheet does that to marks such as 4/6. "
@@ -106,7 +107,12 @@ class Scale:
         # Marks of 2, 4 and 6 alone are no proof that nobody can get 3.
         if len(levels) < 5 or levels[0] % step > 1e-9:
             step = _common_step([*levels, levels[0] + 1])
-        return cls(levels[0], levels[-1], step)
+        return cls(levels[0], levels[-1], step, top_is_known=bool(tops))
+
+    @property
+    def full_marks(self) -> float | None:
+        """The most that an essay can get, or None where `maximum` is only the highest mark that was seen."""
+        return self.maximum if self.top_is_known else None
 
     @property
     def levels(self) -> NDArray[np.float64]:
@@ -118,7 +124,7 @@ class Scale:
         """The number of a mark; None if the cell says that there is none; an error if it is off the scale."""
         grades = [plain(label) for label in self.labels]
         if plain(mark) in grades:
-            return float(grades.index(plain(mark)) + 1)
+            return float(self.levels[grades.index(plain(mark))])
         if is_unmarked(mark):
             return None
         if not grades and (read := read_number(mark)) and read[1] in (None, self.maximum):
@@ -130,7 +136,7 @@ class Scale:
 
     def format(self, number: float) -> str:
         """The mark, as people write it, of one of the levels."""
-        return self.labels[round(number) - 1] if self.labels else f"{number:.10g}"
+        return self.labels[round((number - self.minimum) / self.step)] if self.labels else f"{number:.10g}"
 
     def __str__(self) -> str:
         if self.labels:

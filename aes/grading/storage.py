@@ -17,12 +17,15 @@ from aes.grading.formula import Formula, Linear
 from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
 from aes.grading.scale import Scale
+from aes.languages.wording import Message, some_of
 
 Record = dict[str, Any]
 
 
 def pack(grader: FittedGrader, stem: str) -> tuple[Record, dict[str, bytes]]:
     """The grader's JSON record, and its files by name. Its prior is the caller's to pack."""
+    if grader.own_groups:
+        raise AesError(Message("own_features.cannot_save", names=some_of(grader.own_groups)))
     formula, calibration = grader.formula, grader.calibration
     parts = {"linear": formula.linear, "calibration": calibration, "provenance": grader.provenance}
     fields = {part: vars(value) for part, value in (parts | dict(grader.content)).items()}
@@ -53,19 +56,18 @@ def pack(grader: FittedGrader, stem: str) -> tuple[Record, dict[str, bytes]]:
 
 def unpack(record: Record, files: Mapping[str, bytes], prior: FittedGrader | None = None) -> FittedGrader:
     if unknown := [name for name in record["features"] if name not in CATALOGUE]:
-        raise AesError(
-            f"The grader uses features that this release lacks, such as {unknown[0]!r}. Upgrade aes."
-        )
+        raise AesError(Message("grader.unknown_feature", name=unknown[0]))
     fields = {part: dict(numbers) for part, numbers in record["numbers"].items()}
     for key, array in safetensors.numpy.load(files[f"{record['files']}.safetensors"]).items():
         part, name = key.split(".")
         fields[part][name] = array
     forest = Forest.from_text(files[f"{record['files']}.txt"].decode())
+    scale = Scale(**{"top_is_known": False} | record["scale"])  # Release 0.1 did not record it.
     return FittedGrader(
         record["kind"],
         dict(zip(record["features"], record["typical"], strict=True)),
         Formula(record["intercept"], Linear(**fields["linear"]), forest, record["prior_weight"]),
-        Calibration(Scale(**record["scale"]), **fields["calibration"]),
+        Calibration(scale, **fields["calibration"]),
         Provenance(**fields["provenance"]),
         {name: ContentWeights(**fields[name]) for name in record["content"]},
         record["profile"] and TrainingProfile.from_json(record["profile"]),

@@ -45,7 +45,7 @@ class Study:
             raise AesError("Every essay has the same mark. Add essays with better and worse marks.")
         fitted = Grader("tree", groups, scale=scale).fit(table[~held_out], marks[~held_out])
         # The tree learned from out-of-fold content scores. Fresh ones would know these essays' own marks.
-        design = pd.concat([fitted.design_, fitted.design(table[held_out])])
+        design = pd.concat([fitted.design_, fitted.design(table.drop(fitted.design_.index))])
         table = table.assign(**design[list(fitted.fitted_.content)])
         return cls("fitted", replace(fitted.fitted_, content={}), table, marks, held_out)
 

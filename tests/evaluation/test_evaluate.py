@@ -8,10 +8,10 @@ import pytest
 import aes
 from aes.cli import main
 from aes.core.argument import Component
-from aes.evaluation import leaks
 from aes.evaluation.ablation import FeatureSet
 from aes.evaluation.sample import read_sample
 from aes.evaluation.splits import Splitter
+from aes.grading.prior import builtin_prior
 from aes.languages.preparation import prepare
 
 QUICK = {"kind": "linear", "groups": ["length"]}
@@ -152,17 +152,18 @@ def test_marks_on_another_scale_than_the_models_must_be_declared(essays, model):
 
 def test_a_prior_that_has_seen_an_essay_or_its_prompt_by_any_name_is_not_used(essays, prompts, monkeypatch):
     first, second = ([essay for essay in essays if essay.prompt == prompt] for prompt in prompts)
-    prior = aes.train(first, **QUICK).grader
-    monkeypatch.setattr(leaks, "builtin_prior", lambda *_, **__: prior)
+    model = aes.train(first, **QUICK)
+    monkeypatch.setattr(aes.Model, "builtin", lambda _: model)
 
     def chosen(listed):
-        return leaks.safe_prior(read_sample(listed, "score", None, None, None), "boosted", None, None)
+        return builtin_prior(aes.feature_table(listed), new_prompts=True)
 
-    assert chosen(second) is prior
-    assert chosen([*second, replace(first[0], prompt=prompts[1])]) is None
+    draft = replace(first[0], prompt=prompts[1], text=f"{first[0].text} That is my view.")
+    assert chosen(second) is model.grader
+    assert chosen([*second, draft]) is None
     assert chosen([replace(essay, prompt=prompts[0]) for essay in second]) is None
-    renamed = read_sample([replace(essay, prompt="Task 1") for essay in first], "score", None, None, None)
-    assert leaks.seen_prompts(prior, renamed.table).all()
+    renamed = aes.feature_table([replace(essay, prompt="Task 1") for essay in first])
+    assert model.grader.seen_prompts(renamed).all()
 
 
 def test_ablation_fits_what_evaluate_fits_without_a_prior(essays):

@@ -167,7 +167,7 @@ def test_the_prior_is_off_where_it_would_leak(model, table, monkeypatch):
     assert builtin_prior(table, groups=["length"]) is None
     monkeypatch.setattr(Model, "builtin", lambda language: model)
     assert builtin_prior(table) is None
-    others = table.assign(digest=table["id"])
+    others = table.assign(signature="", digest=table["id"])
     assert builtin_prior(others) is model.grader
     assert builtin_prior(others, new_prompts=True) is None
 
