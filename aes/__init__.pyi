@@ -8,7 +8,7 @@ from .core.errors import AesError as AesError
 from .core.essay import Essay as Essay
 from .evaluation.ablation import ablate as ablate
 from .evaluation.evaluate import evaluate as evaluate
-from .files.argument_writing import write_brat as write_brat
+from .files.brat import write_brat as write_brat
 from .files.opening import read_essays as read_essays
 from .files.table_writing import write_table as write_table
 from .grading.grader import Grader as Grader

@@ -4,11 +4,13 @@ A command's module imports heavy libraries inside `run`, so that `--help` is qui
 """
 
 import argparse
+import errno
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from aes import __version__
+from aes.cli.terminal import tell, telling_the_log
 from aes.core.errors import AesError
 
 COMMANDS = {
@@ -26,6 +28,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. The status is 0 for success, 1 if some essays failed, and 2 for a wrong call."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="aes", description="Score essays by reading their argument.")
     parser.add_argument("--version", action="version", version=f"aes {__version__}")
@@ -38,10 +41,23 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
     try:
-        return args.run(args)
-    except (AesError, OSError) as error:
-        print(f"aes {args.command}: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print(f"aes {args.command}: interrupted. Run the same command to carry on.", file=sys.stderr)
-        return 130
+        with telling_the_log():
+            return args.run(args)
+    except (AesError, OSError, KeyboardInterrupt) as error:
+        tell(_complaint(args.command, error))
+        return 130 if isinstance(error, KeyboardInterrupt) else 2
+
+
+def _complaint(command: str, error: BaseException) -> str:
+    from aes.languages.wording import DEFAULT_LANGUAGE, Message, message_of, wording
+
+    if isinstance(error, KeyboardInterrupt):
+        return Message("terminal.interrupted", command=command)
+    cause = message_of(error)
+    if isinstance(error, OSError):
+        code = errno.errorcode.get(error.errno or 0)
+        if code in wording(DEFAULT_LANGUAGE, "terminal")["system"]:
+            cause = Message(f"terminal.system.{code}")
+            if error.filename:
+                cause = Message("terminal.at_path", path=error.filename, error=cause)
+    return Message("terminal.failed", command=command, error=cause)

@@ -1,11 +1,11 @@
 """aes compare: compare how two groups of essays argue."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell
 
 _KEYWORDS = ("column", "by", "between", "scale", "window", "permutations", "miner")
 
@@ -29,10 +29,11 @@ def run(args: Namespace) -> int:
     from aes.comparison.comparing import compare
     from aes.comparison.page import write_comparison
     from aes.files.replacement import check_folder
+    from aes.languages.wording import Message
 
     essays = list(essays_from(args))
     check_folder(args.output, "comparison")
     found = compare(essays, **{name: vars(args)[name] for name in _KEYWORDS}, **run_options(args))
     page = write_comparison(found, args.output, args.report_language)
-    print(page.lead, f"Open {args.output / 'index.html'} in a browser.", sep="\n", file=sys.stderr)
+    tell(page.lead, Message("terminal.open", path=args.output / "index.html"))
     return int(any(essay.problem for essay in essays))

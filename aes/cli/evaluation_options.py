@@ -1,14 +1,15 @@
 """What `aes evaluate` and `aes ablate` share."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from aes.cli.grading_options import grading_options
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import run_options
+from aes.cli.terminal import tell
 from aes.core.errors import AesError
 
 
@@ -35,22 +36,19 @@ def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
 
 def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> int:
     """Call `evaluate` or `ablate`, and write its page."""
-    from aes.files.replacement import check_folder, replacing_folder
+    from aes.files.replacement import check_folder
+    from aes.languages.wording import Message
 
     essays = list(essays_from(args))
     check_folder(args.output, args.command)
     keywords = grading_options(args) | {name: vars(args)[name] for name in ("folds", "cross_prompt", "test")}
     if args.prompt_scale:
         if args.scale or not all("=" in stated for stated in args.prompt_scale):
-            raise AesError(
-                "Give either --scale for all essays, or --prompt-scale PROMPT=SCALE for each prompt."
-            )
+            raise AesError(Message("terminal.scale_twice"))
         keywords["scale"] = dict(stated.rsplit("=", 1) for stated in args.prompt_scale)
     result = measure(essays, **keywords, **own, **run_options(args))
-    page = result.page()
-    with replacing_folder(args.output, args.command) as folder:
-        page.write(folder)
-    print(*result.notes, page.lead, f"Open {args.output / 'index.html'}", sep="\n", file=sys.stderr)
+    page = replace(result.page(), kind=args.command)
+    tell(*result.notes, page.lead, Message("terminal.open", path=page.write(args.output)))
     return int(any(essay.problem for essay in essays))
 
 

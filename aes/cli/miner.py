@@ -1,13 +1,14 @@
 """aes miner: train an argument miner, or judge one."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
 from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.terminal import tell, terminal_language
 from aes.mining.training.settings import PRESETS, Settings
 
+_EVALUATION = "miner_evaluation"
 _OPTIONS = {
     "base": (str, "an encoder or decoder-only model: its name on Hugging Face, or a folder"),
     "revision": (str, "of the base (default: its latest, which is then pinned)"),
@@ -64,6 +65,7 @@ def run(args: Namespace) -> int:
 
 def _train(args: Namespace) -> int:
     import aes
+    from aes.languages.wording import Message
 
     options = {name: vars(args)[name] for name in (*_OPTIONS, "units") if vars(args)[name] is not None}
     auxiliary, held_out = (
@@ -79,34 +81,34 @@ def _train(args: Namespace) -> int:
         device=args.device,
         **PRESETS.get(args.preset, {}) | options,
     )
-    labels, units = miner.config.labels, miner.config.architecture.units
-    implied = dict.fromkeys(labels.implied_ways.values())
-    print(
-        f"Saved a miner in {args.output}. It tags {units}s as {', '.join(filter(None, labels.components))}.",
-        f"Its relations: {', '.join([*labels.predicted_relations, *implied]) or 'none'}.",
-        "Judge it on other essays with `aes miner evaluate`.",
-        sep="\n",
-        file=sys.stderr,
+    labels = miner.config.labels
+    relations = ", ".join([*labels.predicted_relations, *dict.fromkeys(labels.implied_ways.values())])
+    tell(
+        Message("miner.saved", folder=args.output, components=", ".join(filter(None, labels.components))),
+        Message("miner.relations", relations=relations) if relations else Message("miner.no_relations"),
+        Message("miner.judge_it"),
     )
     return 0
 
 
 def _evaluate(args: Namespace) -> int:
     import aes
-    from aes.files.replacement import check_folder, replacing_folder
+    from aes.files.replacement import check_folder
+    from aes.languages.wording import Message, wording
     from aes.pages import Page, Section, Table
 
     essays = essays_from(args)
     if args.output:
-        check_folder(args.output, "miner_evaluation")
+        check_folder(args.output, _EVALUATION)
     result = aes.evaluate_miner(essays, args.miner, args.device)
     print(result.summary.round(1).to_string(index=False, na_rep=""))
     if args.output:
-        tables = {"Overall": ("summary", result.summary), "Each label": ("labels", result.by_label)}
+        language = terminal_language()
+        words, headings = (wording(language, "miner")[part] for part in ("page", "headings"))
         sections = [
-            Section(title, [Table(name, frame.round(1), "In percent.")])
-            for title, (name, frame) in tables.items()
+            Section(words[name], [Table(name, frame.round(1), words["caption"], headings)])
+            for name, frame in {"summary": result.summary, "labels": result.by_label}.items()
         ]
-        with replacing_folder(args.output, "miner_evaluation") as folder:
-            Page("The miner against the labels", sections).write(folder)
+        page = Page(words["title"], sections, language=language, kind=_EVALUATION)
+        tell(Message("terminal.open", path=page.write(args.output)))
     return 0

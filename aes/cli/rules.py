@@ -1,12 +1,12 @@
 """aes rules: turn a grader into if-then rules, and hold it against a rubric."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aes.cli.grading_options import add_grading_options, grading_options
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from aes.files.replacement import check_folder, protect
     from aes.grading.model import Model
+    from aes.languages.wording import Message
     from aes.rules.extraction import extract_rules
     from aes.rules.page import write_rules
     from aes.rules.rubric import Rubric
@@ -43,5 +44,5 @@ def run(args: Namespace) -> int:
         **run_options(args),
     )
     page = write_rules(found, args.output, args.report_language)
-    print(page.lead, f"Open {args.output / 'index.html'} in a browser.", sep="\n", file=sys.stderr)
+    tell(page.lead, Message("terminal.open", path=args.output / "index.html"))
     return int(any(essay.problem for essay in essays))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -10,19 +9,40 @@ import pandas as pd
 from aes.comparison.drawings import draw_difference, draw_essays, draw_means
 from aes.comparison.groups import HIGH, LOW
 from aes.comparison.result import SIGNIFICANCE, Comparison
-from aes.files.replacement import replacing_folder
+from aes.core.display import shorten
 from aes.languages import get_language
 from aes.languages.wording import wording
 from aes.pages import Figure, Page, Section, Table, drawing
 
-_LONGEST_NAME = 40
+_WIDEST_NAME = 41
 
 
 def write_comparison(found: Comparison, folder: str | os.PathLike[str], language: str | None = None) -> Page:
-    """Write the folder whole or not at all, by default in the language of most of the essays."""
+    """Write a comparison of two groups as a page, with its tables beside it.
+
+    Parameters
+    ----------
+    found : Comparison
+        What `compare` returned.
+    folder : str or path
+        It is written whole or not at all, and replaces only an unedited comparison.
+    language : "en" or "zh", optional
+        By default that of most of the essays.
+
+    Returns
+    -------
+    Page
+        Its `lead` gives the finding in a few sentences.
+
+    Examples
+    --------
+    >>> import aes
+    >>> found = aes.compare(aes.read_essays("examples/class.csv"), permutations=99)
+    >>> aes.write_comparison(found, "comparison", "zh").language
+    'zh'
+    """
     page = _page(found, get_language(language or found.language).code)
-    with replacing_folder(Path(folder), "comparison") as draft:
-        page.write(draft)
+    page.write(folder)
     return page
 
 
@@ -72,6 +92,7 @@ def _page(found: Comparison, code: str) -> Page:
         [Section(words[name], blocks) for name, blocks in sections.items()],
         _finding(found, words, labels, names),
         code,
+        kind="comparison",
     )
 
 
@@ -91,5 +112,5 @@ def _finding(
 
 def _short(names: Sequence[str]) -> list[str]:
     """A group may be a whole prompt."""
-    short = [name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}…" for name in names]
+    short = [shorten(name, _WIDEST_NAME) for name in names]
     return short if short[0] != short[1] else list(names)

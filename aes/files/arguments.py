@@ -1,70 +1,111 @@
-"""Given arguments, checked: lines of an argument file, and CEAMC's task format."""
+"""Arguments as JSON: lines of an argument file, read and written, and CEAMC's task format."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
-from aes.core.argument import Argument
+from aes.core.argument import EFFECTIVENESS, Argument, Span
 from aes.core.errors import AesError
+from aes.core.essay import Essay
 from aes.core.scheme import COMPONENT_TYPES
-from aes.files.argument_writing import FORMAT
 from aes.languages import LANGUAGES
-from aes.languages.wording import wording
+from aes.languages.wording import Message, wording
 
+FORMAT = 1
+"""The version of the argument file."""
 STRUCTURE = ("format", "sentences", "components", "relations", "problem")
 """The fields of an argument file's line that are no cells."""
 _TYPES_BY_NAME = {wording(code, "scheme")[label]: label for code in LANGUAGES for label in COMPONENT_TYPES}
 
 
+def argument_record(essay: Essay, argument: Argument, language: str | None) -> dict[str, Any]:
+    """A line of an argument file. It keeps the essay's marks and other cells, for any command to read."""
+    own = {"format": FORMAT, "id": essay.id, "language": language, "prompt": essay.prompt}
+    if essay.title:
+        own["title"] = essay.title
+    content = {"text": essay.text, **argument.to_json()}
+    cells = {name: cell for name, cell in essay.columns.items() if name not in own and name not in content}
+    return own | cells | content
+
+
 def read_argument(record: Mapping[str, Any], text: str) -> Argument:
+    """The argument in a line of an argument file, checked against the essay's text."""
     version = record.get("format", 1)
     if not isinstance(version, int) or version > FORMAT:
-        raise AesError(f"Its format is {version!r}, and this release reads up to {FORMAT}. Upgrade aes.")
+        raise AesError(Message("arguments.newer", version=version, newest=FORMAT))
     if record.get("problem"):  # It could not be mined, which is not the same as having no argument.
         raise AesError(str(record["problem"]))
     try:
         if any(isinstance(relation["types"], str) for relation in record.get("relations", ())):
             raise TypeError("types is not a list")
-        return checked(Argument.from_json(record), text)
-    except (KeyError, TypeError, ValueError) as error:
-        raise AesError(
-            f"Its argument is malformed ({type(error).__name__}: {error}). A sentence is [start, end], "
-            "a component has start, end and type, and a relation has source, target and a list of types."
-        ) from error
+        components = [
+            {**component, "quality": read_quality(component.get("quality", component.get("effectiveness")))}
+            for component in record["components"]
+        ]
+        return checked(Argument.from_json({**record, "components": components}), text)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise AesError(Message("arguments.malformed", cause=f"{type(error).__name__}: {error}")) from error
+
+
+def read_quality(given: object) -> float | None:
+    """A component's quality, from a rating's name or a number from 0 to 1. None if none is given.
+
+    >>> read_quality("Adequate"), read_quality("0.8"), read_quality("")
+    (0.5, 0.8, None)
+    """
+    written = "" if given is None else str(given).strip().lower()
+    if not written or written in EFFECTIVENESS:
+        return EFFECTIVENESS.get(written)
+    with suppress(ValueError):
+        if 0 <= (number := float(written)) <= 1:
+            return number
+    raise AesError(Message("arguments.quality", quality=given, ratings=", ".join(EFFECTIVENESS)))
+
+
+def rating_of(quality: float) -> str:
+    """The rating that is nearest to a quality.
+
+    >>> rating_of(0.8)
+    'effective'
+    """
+    return min(EFFECTIVENESS, key=lambda rating: abs(EFFECTIVENESS[rating] - quality))
 
 
 def checked(argument: Argument, text: str) -> Argument:
     """The argument with its components in the order of the text. Raises unless it fits the text."""
     components, relations = argument.components, argument.relations
     order = sorted(range(len(components)), key=lambda n: components[n].start)
-    spans = [(components[n].start, components[n].end) for n in order]
-    for kind, series in ("sentence", argument.sentences), ("component", spans):
-        for start, end in series:
-            whole = type(start) is type(end) is int
-            if not (whole and 0 <= start < end <= len(text) and text[start:end].strip()):
-                raise AesError(
-                    f"The {kind} from {start!r} to {end!r} covers none of the text, or runs past its "
-                    f"{len(text)} characters. Offsets count characters from 0, end exclusive."
-                )
-        for before, after in pairwise(series):
-            if after[0] < before[1]:
-                raise AesError(f"The {kind}s at {before} and {after} overlap. Shorten or remove one.")
+    _check_spans(argument.sentences, text, "arguments.sentence")
+    _check_spans([(components[n].start, components[n].end) for n in order], text, "arguments.component")
     for relation in relations:
         ends = relation.source, relation.target
         if ends[0] == ends[1] or not all(type(end) is int and 0 <= end < len(components) for end in ends):
-            raise AesError(f"The relation {ends} must join two of the components 0 to {len(components) - 1}.")
-    labels = [component.type for component in components] + [t for r in relations for t in r.types or [""]]
+            raise AesError(Message("arguments.loose_relation", ends=ends, last=len(components) - 1))
+    labels = [component.type for component in components]
+    labels += [name for relation in relations for name in relation.types or [""]]
     if not all(isinstance(label, str) and label.strip() for label in labels):
-        raise AesError("A component or a relation has no type. Give each a name, such as claim or positive.")
+        raise AesError(Message("arguments.no_type"))
     if not all(0 <= item.confidence <= 1 for item in components + relations):
-        raise AesError("A confidence is not between 0 and 1. Correct or remove it.")
+        raise AesError(Message("arguments.confidence"))
     position = {old: new for new, old in enumerate(order)}
     return Argument(
         argument.sentences,
         tuple(components[n] for n in order),
         tuple(replace(r, source=position[r.source], target=position[r.target]) for r in relations),
     )
+
+
+def _check_spans(spans: Sequence[Span], text: str, kind_key: str) -> None:
+    kind = Message(kind_key)
+    for start, end in spans:
+        whole = type(start) is type(end) is int
+        if not (whole and 0 <= start < end <= len(text) and text[start:end].strip()):
+            raise AesError(Message("arguments.outside", kind=kind, start=start, end=end, length=len(text)))
+    for before, after in pairwise(spans):
+        if after[0] < before[1]:
+            raise AesError(Message("arguments.overlap", kind=kind, before=before, after=after))
 
 
 def from_ceamc(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,7 +120,7 @@ def from_ceamc(record: Mapping[str, Any]) -> dict[str, Any]:
             if words.strip():
                 labelled.append((start, start + len(words.strip()), _TYPES_BY_NAME.get(name, name)))
     except (KeyError, TypeError, AttributeError) as error:
-        raise AesError("Each item of its `sents` needs a `sentText` and a `fine_sent_type`.") from error
+        raise AesError(Message("arguments.ceamc")) from error
     runs = [list(run) for _, run in groupby(labelled, key=lambda sentence: sentence[2])]
     return {name: value for name, value in record.items() if name != "sents"} | {
         "text": text,

@@ -1,14 +1,18 @@
 """A page of named sections, and the template environment that every page of the product shares."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from aes import __version__
+from aes.files.replacement import StrPath
+from aes.languages.wording import DEFAULT_LANGUAGE, say
 from aes.pages.figures import Figure
 from aes.pages.tables import Table
+from aes.pages.writing import INDEX, writing_pages
 
 
 def environment(*packages: str) -> Environment:
@@ -21,12 +25,14 @@ def environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals["version"] = __version__
+    templates.globals |= {"version": __version__, "say_in": say}
     return templates
 
 
 @dataclass(frozen=True)
 class Section:
+    """A heading, with paragraphs, tables and figures below it."""
+
     title: str
     blocks: Sequence[str | Table | Figure]
     """A string is a paragraph of plain text."""
@@ -34,24 +40,27 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
+    """The result of a study, as one HTML file that needs no network."""
+
     title: str
     sections: Sequence[Section]
     lead: str = ""
     """The finding, in a sentence or two."""
-    language: str = "en"
+    language: str = DEFAULT_LANGUAGE
+    kind: str = "page"
+    """What it is, such as "rules". Its folder replaces only a folder of the same kind."""
+    attachments: Mapping[str, str | pd.DataFrame] = field(default_factory=dict)
+    """More files for its folder, by name."""
 
     def html(self) -> str:
+        """The page, with its styles and figures inside it."""
         return environment().get_template("page.html").render(vars(self))
 
-    def write(self, folder: Path) -> Path:
-        """Write index.html and a CSV for each table. For all or nothing, take a `replacing_folder`."""
-        from aes.files.table_writing import write_table
-
-        folder.mkdir(parents=True, exist_ok=True)
-        for section in self.sections:
-            for block in section.blocks:
-                if isinstance(block, Table):
-                    write_table(block.rows(), folder / f"{block.name}.csv")
-        index = folder / "index.html"
-        index.write_text(self.html(), encoding="utf-8")
-        return index
+    def write(self, folder: StrPath) -> Path:
+        """Write the page, a CSV for each table and the attachments, or nothing. Returns the page's path."""
+        blocks = (block for section in self.sections for block in section.blocks)
+        tables = {f"{block.name}.csv": block.rows() for block in blocks if isinstance(block, Table)}
+        with writing_pages(folder, self.kind) as draft:
+            for name, content in (*tables.items(), *self.attachments.items(), (INDEX, self.html())):
+                draft.write(name, content)
+        return Path(folder, INDEX)

@@ -7,7 +7,10 @@ from typing import ClassVar
 
 import pandas as pd
 
+from aes.languages.wording import DEFAULT_LANGUAGE, say, translated
+
 UNDEFINED = "undefined"
+"""How a CSV file writes NaN, whatever the page's language, since programs read it."""
 
 Cell = tuple[str, str]
 """A value, and its interval if it has one."""
@@ -25,33 +28,33 @@ class Table:
     """For the page. The CSV keeps the columns' own names."""
     most_rows: int = 200
     """In the page. The CSV has them all."""
-    undefined: str = UNDEFINED
-    """How the page writes NaN."""
     kind: ClassVar[str] = "table"
 
     def rows(self) -> pd.DataFrame:
         """For the CSV."""
         return self.frame.round(6).astype(object).where(self.frame.notna(), UNDEFINED)
 
-    def columns(self) -> list[tuple[str, bool, list[Cell]]]:
+    def columns(self, language: str) -> list[tuple[str, bool, list[Cell]]]:
         """Each column's heading, whether it holds numbers, and its cells."""
         shown = self.frame.head(self.most_rows)
         return [
             (self.headings.get(name, name), any(map(pd.api.types.is_number, shown[name])), cells)
-            for name, cells in _cells(shown, self.undefined).items()
+            for name, cells in _cells(shown, language).items()
         ]
 
 
 def markdown(frame: pd.DataFrame) -> str:
     """The frame as a Markdown table, with cells as in a page."""
-    columns = {name: [" ".join(cell) for cell in cells] for name, cells in _cells(frame, UNDEFINED).items()}
+    by_column = _cells(frame, DEFAULT_LANGUAGE)
+    columns = {name: [" ".join(cell) for cell in cells] for name, cells in by_column.items()}
     rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
     cells = ([" ".join(re.sub(r"[|<\\]", r"\\\g<0>", str(cell)).split()) for cell in row] for row in rows)
     return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 
 
-def _cells(frame: pd.DataFrame, undefined: str) -> dict[str, list[Cell]]:
-    written = {name: [_written(value, undefined) for value in frame[name]] for name in frame}
+def _cells(frame: pd.DataFrame, language: str) -> dict[str, list[Cell]]:
+    undefined = say(language, "pages.undefined")
+    written = {name: [_written(value, language) for value in frame[name]] for name in frame}
     intervals = dict.fromkeys(frame, ("",) * len(frame))
     for name in frame:
         if f"{name}_low" in written and f"{name}_high" in written:
@@ -62,9 +65,11 @@ def _cells(frame: pd.DataFrame, undefined: str) -> dict[str, list[Cell]]:
     return {str(name): list(zip(values, intervals[name], strict=True)) for name, values in written.items()}
 
 
-def _written(value: object, undefined: str) -> str:
+def _written(value: object, language: str) -> str:
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return say(language, "pages.yes" if value else "pages.no")
     if isinstance(value, float):
-        return undefined if pd.isna(value) else f"{value:z.3f}"
+        return say(language, "pages.undefined") if pd.isna(value) else f"{value:z.3f}"
+    if isinstance(value, str):
+        return translated(value, language)
     return "" if value is None else str(value)

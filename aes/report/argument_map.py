@@ -3,11 +3,11 @@
 The map is an indented tree, a row for each part, so that it keeps one width however long the essay is.
 """
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aes.core.argument import Relation
+from aes.core.display import shorten
 from aes.report.outline import Outline, Part
 
 WIDTH = 400
@@ -63,7 +63,7 @@ def lay_out(outline: Outline) -> ArgumentMap:
         y += _GAP_BETWEEN_TREES if row and not depth else 0
         x = 2 + _INDENT * min(depth, _DEEPEST_INDENT)
         room = int((right - x - _PADDING) / _LETTER_WIDTH)
-        boxes[part.number] = Box(part, x, y, right - x, _shorten(outline.quote(part.start, part.end), room))
+        boxes[part.number] = Box(part, x, y, right - x, shorten(outline.quote(part.start, part.end), room))
         y += _ROW_HEIGHT
     arcs = [
         Arc(relation, right + _LANE_WIDTH * lane - 6, boxes[relation.source], boxes[relation.target])
@@ -94,14 +94,3 @@ def _lanes(relations: list[Relation], row_of: dict[int, int]) -> dict[Relation, 
         taken[lane].update(rows[relation])
         lanes[relation] = lane
     return lanes
-
-
-def _shorten(text: str, room: int) -> str:
-    text = " ".join(text.split())
-    if text.isascii():
-        return text if len(text) <= room else text[: room - 1].rstrip() + "…"
-    for position, character in enumerate(text):
-        room -= 2 if unicodedata.east_asian_width(character) in "WF" else 1
-        if room < 2 and position < len(text) - 1:
-            return text[:position].rstrip() + "…"
-    return text

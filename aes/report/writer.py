@@ -2,13 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from aes.files.replacement import replacing_folder
 from aes.grading.scored import Scored
 from aes.languages import get_language
+from aes.pages.writing import INDEX, PageFolder, writing_pages
 from aes.report.class_page import ClassRow, render_class
 from aes.report.essay_page import EssayPage
 from aes.report.wording import templates
@@ -21,14 +20,13 @@ _NEAR_COPY_SLOT = "<!--near-copy-->"
 class Report:
     """Only one essay's text is held at a time: its page waits to learn whether there is a next one."""
 
-    def __init__(self, folder: Path, language: str | None) -> None:
+    def __init__(self, folder: PageFolder, language: str | None) -> None:
         self.folder = folder
         self._language = language
         self._entries: list[ClassRow] = []
         self._waiting: EssayPage | None = None
         self._languages: Counter[str] = Counter()
         self._near_copies: dict[int, int] = {}
-        (folder / "essays").mkdir()
 
     def add(self, scored: Scored) -> None:
         """Call it for every essay, in order. Scores need their explanations."""
@@ -45,22 +43,21 @@ class Report:
     def finish(self) -> None:
         self._write_waiting(is_last=True)
         for position, other in self._near_copies.items():
-            self._mark_near_copy(self._entries[position], self._entries[other])
+            self._show_near_copy(self._entries[position], self._entries[other])
         language = self._language or self._commonest_language()
-        _write(self.folder / "index.html", render_class(self._entries, language))
+        self.folder.write(INDEX, render_class(self._entries, language))
 
     def _commonest_language(self) -> str:
         return max(self._languages, key=self._languages.__getitem__, default=_FALLBACK_LANGUAGE)
 
     def _write_waiting(self, is_last: bool) -> None:
         if self._waiting:
-            _write(self.folder / self._entries[-1].link, [self._waiting.render(is_last)])
+            self.folder.write(self._entries[-1].link, self._waiting.render(is_last))
 
-    def _mark_near_copy(self, entry: ClassRow, other: ClassRow) -> None:
+    def _show_near_copy(self, entry: ClassRow, other: ClassRow) -> None:
         entry.flags = tuple(dict.fromkeys([*entry.flags, "near_copy"]))
-        path = self.folder / entry.link
         notice = templates(entry.language).get_template("near_copy.html").render(other=other)
-        _write(path, [path.read_text(encoding="utf-8").replace(_NEAR_COPY_SLOT, notice)])
+        self.folder.write(entry.link, self.folder.read(entry.link).replace(_NEAR_COPY_SLOT, notice))
 
 
 @contextmanager
@@ -70,13 +67,7 @@ def open_report(folder: str | os.PathLike[str], language: str | None = None) -> 
     Without a `language`, each essay's page is in its own, and the class page in the commonest.
     """
     code = language and get_language(language).code
-    with replacing_folder(folder, "report") as staging:
-        report = Report(staging, code)
+    with writing_pages(folder, "report") as draft:
+        report = Report(draft, code)
         yield report
         report.finish()
-
-
-def _write(path: Path, pieces: Iterable[str]) -> None:
-    # File names that are not valid Unicode reach us as lone surrogates.
-    with path.open("w", encoding="utf-8", errors="replace") as file:
-        file.writelines(pieces)

@@ -1,14 +1,16 @@
 """A tree as SVG, a line for each branch. Labels stay text, so the reader's own fonts show any script."""
 
 from collections.abc import Iterator
-from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from aes.core import display
 from aes.rules.phrasing import Phrasing
 from aes.rules.rule import RuleTree
 
 _ROW, _INDENT, _FONT = 24, 22, 13
 _RESULT_WIDTH, _BAR_WIDTH = 290, 80
+_COLUMN = 0.54 * _FONT
+"""The width of a Latin letter. It is generous, since the font is the reader's."""
 _NARROWEST = 700
 _INK, _LINE, _WASH, _ACCENT = "#1c2430", "#8792a2", "#edf1f6", "#1f5fa8"
 
@@ -18,7 +20,7 @@ def draw_tree(tree: RuleTree, say: Phrasing) -> str:
     lines = list(_lines(tree, say, 0, 0, say("all_essays")))
     rules = {rule.leaf: rule for rule in tree.rules}
     largest = max(rule.support for rule in tree.rules)
-    results = max(_left(depth) + _width(label) for _, depth, label in lines) + _INDENT
+    results = max(_left(depth) + round(_COLUMN * display.width(label)) for _, depth, label in lines) + _INDENT
     width, height = results + _RESULT_WIDTH + _BAR_WIDTH, _ROW * len(lines)
     svg = Element(
         "svg",
@@ -63,8 +65,3 @@ def _lines(
 
 def _left(depth: int) -> int:
     return 4 + depth * _INDENT
-
-
-def _width(label: str) -> int:
-    """A generous guess, since the font is the reader's."""
-    return round(_FONT * sum(1 if east_asian_width(character) in "WFA" else 0.53 for character in label))

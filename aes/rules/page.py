@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from aes.features.catalogue import group_name
-from aes.files.replacement import replacing_folder
-from aes.files.table_writing import write_table
 from aes.grading.training import ENOUGH_ESSAYS
 from aes.pages import Figure, Page, Section
 from aes.rules.audit_section import audit_finding, audit_section
@@ -25,21 +22,42 @@ _MOST_GRADES_LISTED = 15
 
 
 def write_rules(found: Findings, folder: str | os.PathLike[str], language: str | None = None) -> Page:
-    """Write the folder whole or not at all, by default in the essays' language."""
+    """Write rules as a page, with their tables and the trees' drawings beside it.
+
+    Parameters
+    ----------
+    found : Findings
+        What `extract_rules` returned.
+    folder : str or path
+        It is written whole or not at all, and replaces only an unedited folder of rules.
+    language : "en" or "zh", optional
+        By default the essays' own.
+
+    Returns
+    -------
+    Page
+        Its `lead` gives the finding in a few sentences.
+
+    Examples
+    --------
+    >>> import aes
+    >>> found = aes.extract_rules(aes.read_essays("examples/class.csv"), resamples=2)
+    >>> aes.write_rules(found, "rules").language
+    'en'
+    """
     study = found.study
     say = Phrasing(language or study.table["language"].iloc[0], study.grader.scale)
+    trees = {"tree": study.tree} | {f"tree-{group}": tree for group, tree in found.group_trees.items()}
+    drawings = {f"{name}.svg": draw_tree(tree, say) for name, tree in trees.items()}
     page = Page(
         say("title", rules=len(found.rules)),
         list(_sections(found, say)),
         say("space").join(_finding(found, say)),
         say.language,
+        kind="rules",
+        attachments={"essays.csv": _essays(study), **drawings},
     )
-    drawn = {"tree": study.tree} | {f"tree-{group}": tree for group, tree in found.group_trees.items()}
-    with replacing_folder(Path(folder), "rules") as draft:
-        page.write(draft)
-        write_table(_essays(study), draft / "essays.csv")
-        for name, tree in drawn.items():
-            (draft / f"{name}.svg").write_text(draw_tree(tree, say), encoding="utf-8")
+    page.write(folder)
     return page
 
 

@@ -11,7 +11,8 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features.catalogue import check_groups, names
 from aes.features.content_weights import SOURCES
-from aes.files.argument_writing import argument_record, write_brat
+from aes.files.arguments import argument_record
+from aes.files.brat import write_brat
 from aes.files.opening import as_essays
 from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table

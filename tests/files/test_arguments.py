@@ -4,7 +4,7 @@ import pytest
 
 from aes import Argument, Essay, read_essays, write_brat, write_table
 from aes.core.argument import Component, Relation
-from aes.files.argument_writing import argument_record
+from aes.files.arguments import argument_record
 
 TEXT = "Ban 🚗 cars.\r\n\r\nMy street is\r\nloud. 很吵。"
 ARGUMENT = Argument(
@@ -60,6 +60,8 @@ def test_brat_offsets_survive_a_change_of_line_ends(brat, saved_with, second_spa
         ("T1\tClaim 0 8\tBan cars\nT2\tPremise 4 8\tcars", "overlap"),
         ("T1\tClaim 0 3\tBan\nT1\tPremise 4 8\tcars", "Line 2"),
         ("T1\tClaim 0 8\tBan cars\nR1\tsupports Arg1:T9 Arg2:T1", "T9, which is no span"),
+        ("T1\tClaim 0 8\tBan cars\nA1\tQuality T9 adequate", "T9, which is no span"),
+        ("T1\tClaim 0 8\tBan cars\nA1\tQuality T1 efective", "quality is 'efective'"),
     ],
 )
 def test_wrong_annotations_are_refused(brat, annotations, cause):
@@ -82,6 +84,41 @@ def test_brat_round_trip(tmp_path):
     assert "proverb" in (tmp_path / "brat/annotation.conf").read_text().split()
 
 
+def test_quality_goes_to_brat_as_the_nearest_rating(tmp_path):
+    components = [
+        {"start": 0, "end": 3, "type": "claim", "quality": 0.9},
+        {"start": 4, "end": 11, "type": "claim", "effectiveness": "Ineffective"},
+        {"start": 15, "end": 34, "type": "fact"},
+    ]
+    write_table([{"id": "a", "text": TEXT, "components": components}], tmp_path / "a.jsonl")
+    (given,) = read_essays(tmp_path / "a.jsonl")
+    write_brat([(given, given.argument)], tmp_path / "brat")
+    (read,) = read_essays(tmp_path / "brat")
+    assert [component.quality for component in given.argument.components] == [0.9, 0, None]
+    assert [component.quality for component in read.argument.components] == [1, 0, None]
+    assert "Value:ineffective|adequate|effective" in (tmp_path / "brat/annotation.conf").read_text()
+
+
+def test_brat_names_are_valid_and_distinct_on_every_system(tmp_path):
+    names = {
+        "a": "a",
+        "a.txt/b": "a.txt_/b",
+        "c.ANN/b": "c.ANN_/b",
+        "annotation.conf/b": "annotation.conf_/b",
+        "Zo\u00eb": "Zo\u00eb",
+        "Zoe\u0308": "Zo\u00eb_",
+        "ZO\u00cb": "ZO\u00cb_2",
+        "CON": "CON_",
+        "aux/nul.x": "aux_/nul_.x",
+        "com1": "com1_",
+        "connie": "connie",
+        "\x1b[2J": "_[2J",
+    } | {f"{'😀' * 60}{n}": "😀" * 60 + ending for n, ending in enumerate(["", "_", "_2"])}
+    write_brat([(Essay(name, f"{name}."), Argument()) for name in names], folder := tmp_path / "brat")
+    for name, stem in names.items():
+        assert (folder / f"{stem}.txt").read_text("utf-8") == f"{name}."
+
+
 def test_argument_file_round_trip(tmp_path):
     essay = Essay(
         "007", TEXT + "\u2028", title="Cars", prompt="Ban cars?", columns={"score": "4", "split": "dev"}
@@ -101,6 +138,10 @@ def test_argument_file_round_trip(tmp_path):
         ({"sentences": [[0, 11], [5, 20]]}, "overlap"),
         ({"components": [{"start": 0, "type": "claim"}]}, "malformed"),
         ({"components": [{"start": 0.5, "end": 3, "type": "claim"}]}, "Offsets count characters"),
+        *(
+            ({"components": [{"start": 0, "end": 3, "type": "claim", "quality": quality}]}, "quality is")
+            for quality in (4, -0.1, "good", "nan", True, [1])
+        ),
         ({"relations": [{"source": -1, "target": 0, "types": ["positive"]}]}, "components 0 to 2"),
         ({"relations": [{"source": 1, "target": 0, "types": "positive"}]}, "list of types"),
         ({"relations": [{"source": 1, "target": 0, "types": []}]}, "no type"),

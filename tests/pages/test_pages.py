@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+import pytest
 
+from aes import AesError
 from aes.pages import Page, Section, Table, drawing, markdown
 
 FRAME = pd.DataFrame({"id": ["=1+1", "a|b"], "qwk": [0.5, np.nan], "qwk_low": 0.25, "qwk_high": 0.75})
@@ -25,6 +27,24 @@ def test_a_page_shows_some_rows_and_its_csv_has_them_all(tmp_path):
         "'=1+1,0.5,0.25,0.75",
         "a|b,undefined,0.25,0.75",
     ]
+
+
+def test_a_page_is_written_whole_or_not_at_all_and_over_its_own_kind_only(tmp_path):
+    folder = str(tmp_path / "out")
+    index = Page("First", [], kind="rules", attachments={"tree.svg": "<svg/>"}).write(folder)
+    with pytest.raises(AesError, match="holds a page of rules"):
+        Page("Second", [], kind="comparison").write(folder)
+    with pytest.raises(AesError):
+        Page("Third", [], kind="rules", attachments={"a.svg": "", "b.unknown": FRAME}).write(folder)
+    assert "First" in index.read_text("utf-8")
+    assert sorted(path.name for path in index.parent.glob("[!.]*")) == ["index.html", "tree.svg"]
+
+
+def test_a_chinese_page_has_no_english_words_of_its_own():
+    table = Table("t", FRAME.assign(met=[True, False], qwk_low=np.nan))
+    body = Page("题", [Section("节", [table])], language="zh").html().partition("<body>")[2]
+    assert all(word in body for word in (">无法计算<", ">是<", ">否<", "生成"))
+    assert not any(word in body for word in ("undefined", ">yes<", ">no<", "Made by", "<small>"))
 
 
 def test_markdown_keeps_a_cell_in_its_column():
