@@ -1,11 +1,10 @@
 """brat's standoff annotations: read with each span checked against its words, and written for correcting."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from aes.core.argument import EFFECTIVENESS, Argument, Component, Relation, Span
@@ -13,6 +12,7 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.core.scheme import COMPONENT_TYPES, RELATION_TYPES, WAYS
 from aes.files.arguments import checked, rating_of, read_quality
+from aes.files.file_names import FileNames
 from aes.files.replacement import StrPath, replacing_folder
 from aes.languages.wording import Message
 
@@ -22,11 +22,6 @@ _QUALITY = re.compile(r"[AM]\d+\s+(?i:quality|effectiveness) +(T\S+) +(\S+)\s*")
 _IGNORED = re.compile(r"\s*$|(?:[AMEN]\d+|#\d*|\*)\s")
 """Other attributes, events, normalisations, notes and equivalences."""
 _LINE = re.compile(r"\S(?:[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
-
-_LONGEST_NAME = 60
-"""In characters. At four bytes each, that leaves room for an ending within a file system's 255."""
-_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff\\:*?"<>|]|^[. ]|[. ]$|^~(?=\$)')
-_WINDOWS_DEVICE = re.compile(r"(?i)^(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³])(?= *(?:\.|$))")
 _OUR_ENDINGS = (".txt", ".ann", ".conf")
 
 
@@ -128,10 +123,10 @@ def write_brat(essays: Iterable[tuple[Essay, Argument]], path: StrPath) -> None:
     """
     components: set[str] = set()
     relations: set[str] = set()
-    taken: set[str] = set()
+    names = FileNames(_OUR_ENDINGS, subfolders=True)
     with replacing_folder(path, "brat") as folder:
         for essay, argument in essays:
-            stem = folder / _file_name(essay.id, taken)
+            stem = folder / names.stem_for(essay.id)
             stem.parent.mkdir(parents=True, exist_ok=True)
             _write(Path(f"{stem}.txt"), essay.text)
             _write(Path(f"{stem}.ann"), "".join(_annotations(essay.text, argument)))
@@ -160,28 +155,6 @@ def _labels(used: set[str], scheme: Sequence[str]) -> Sequence[str]:
 
 def _one_word(label: str) -> str:
     return "_".join(label.split())
-
-
-def _file_name(essay_id: str, taken: set[str]) -> str:
-    """A name below the folder that is valid on any system and differs from those taken on any system."""
-    *folders, stem = map(_valid_name, unicodedata.normalize("NFC", essay_id).split("/"))
-    # A folder called a.txt would be in the way of the essay a.
-    folders = [f"{name}_" if name.lower().endswith(_OUR_ENDINGS) else name for name in folders]
-    endings = chain(["", "_"], (f"_{number}" for number in count(2)))
-    candidates = ("/".join([*folders, stem + ending]) for ending in endings)
-    name = next(name for name in candidates if _caseless(name) not in taken)
-    taken.add(_caseless(name))
-    return name
-
-
-def _valid_name(name: str) -> str:
-    allowed = _NOT_IN_FILE_NAMES.sub("_", name[:_LONGEST_NAME]) or "_"
-    return _WINDOWS_DEVICE.sub(r"\1_", allowed)
-
-
-def _caseless(name: str) -> str:
-    """As macOS and Windows compare names."""
-    return unicodedata.normalize("NFD", name.upper().casefold())
 
 
 def _annotations(text: str, argument: Argument) -> Iterator[str]:
