@@ -18,7 +18,7 @@ from aes.grading.forest import Tree
 from aes.grading.formula import Formula
 from aes.grading.profile import TrainingProfile, sketches
 from aes.grading.provenance import Provenance
-from aes.grading.reviewing import review
+from aes.grading.reviewing import deductions, review
 from aes.grading.scale import Scale
 from aes.languages.wording import Message
 
@@ -108,6 +108,11 @@ class FittedGrader:
         raw = self.unscreened(table)
         return review(table, raw, self.profile) if self.profile else (raw, [()] * len(table))
 
+    def deductions(self, table: pd.DataFrame) -> pd.DataFrame:
+        """What `review` took off each raw score, as amounts of at most 0, in a column for each reason."""
+        amounts = deductions(table, self.unscreened(table), self.profile) if self.profile else {}
+        return pd.DataFrame(amounts, table.index, dtype=float)
+
     def unscreened(self, table: pd.DataFrame) -> Floats:
         prior = self.prior.unscreened(table) if self.prior else np.zeros(len(table))
         return self.formula.predict(self._own_design(table).to_numpy(), prior)
@@ -119,7 +124,7 @@ class FittedGrader:
 
     def explain(self, table: pd.DataFrame) -> pd.DataFrame:
         """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""
-        lowered = self.predict_raw(table) - self.unscreened(table)
+        lowered = self.deductions(table).sum(axis=1)
         return self._contributions(table).assign(**{SCREENING: lowered})
 
     def rescaled(self, scale: Scale, unmarked: pd.DataFrame | None = None) -> Self:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 _NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "garbled": 8}
-_FEWEST_WORDS = 50
 _SHORT = 0.6
 """Of the shortest training essays."""
 _PADDING_COSTS = {"foreign": 0.15, "repeated": 0.05}
@@ -36,30 +35,54 @@ def review(
     table: pd.DataFrame, raw: ArrayLike, profile: TrainingProfile
 ) -> tuple[Floats, list[tuple[str, ...]]]:
     """The final raw score and the flags of each row of a feature table. Rows do not affect each other."""
-    words, order = (table[f"signal_{name}"].to_numpy(float) for name in ("words", "order"))
-    raised = {name: table[f"signal_{name}"].to_numpy() >= least for name, least in _NOTABLE_WORDS.items()}
-
-    # Some kinds of writing, and some miners, show less order than ours.
-    order = order + max(_ORDER_DOUBTED - profile.ranges["signal_order"][0], 0)
-    disorder = np.interp(order, [_ORDER_LOST, _ORDER_DOUBTED], [1, 0])
-    cost = _DISORDER_COST * disorder
-    for reason, most in _PADDING_COSTS.items():
-        share = table[f"signal_{reason}"].to_numpy(float) / np.maximum(words, 1)
-        cost += raised[reason] * np.interp(share, [0, _FULL_PADDING], [0, most])
-    scores = np.asarray(raw, float) - profile.mark_spread * cost
-
-    # A grader has learned nothing about essays far shorter than its own, and trees would treat them alike.
-    enough = max(_SHORT * profile.ranges["signal_words"][0], 1)
-    scores -= np.maximum(scores - profile.lowest_mark, 0) * np.interp(words, [enough / 2, enough], [1, 0])
-
-    raised["disordered"] = disorder > 0
+    scores = np.asarray(raw, float) + sum(deductions(table, raw, profile).values())
+    raised = {reason: _is_notable(table, reason) for reason in _NOTABLE_WORDS}
+    raised["disordered"] = _disorder(table, profile) > 0
     raised["off_topic"] = _off_topic(table, profile)
-    raised["too_short"] = words < max(enough, _FEWEST_WORDS)
+    raised["too_short"] = _signal(table, "words") < _enough_words(profile)
     raised["unusual"] = _unusual(table, profile)
-    raised["wrapped"] = table["signal_wrapped"].to_numpy() > 0
+    raised["wrapped"] = _signal(table, "wrapped") > 0
     usually_unbroken = profile.ranges.get("signal_no_paragraphs", [0, 0])[0]
-    raised["no_paragraphs"] = table["signal_no_paragraphs"].to_numpy() > usually_unbroken
+    raised["no_paragraphs"] = _signal(table, "no_paragraphs") > usually_unbroken
     return scores, [tuple(flag for flag in raised if raised[flag][row]) for row in range(len(table))]
+
+
+def deductions(table: pd.DataFrame, raw: ArrayLike, profile: TrainingProfile) -> dict[str, Floats]:
+    """What is added to each raw score for padding, repeats, disorder and shortness. None is above 0."""
+    amounts = {
+        "padding": -profile.mark_spread * _cost_of_set_aside(table, "foreign"),
+        "repeats": -profile.mark_spread * _cost_of_set_aside(table, "repeated"),
+        "disorder": -profile.mark_spread * _DISORDER_COST * _disorder(table, profile),
+    }
+    # A grader has learned nothing about essays far shorter than its own, and trees would treat them alike.
+    enough = _enough_words(profile)
+    shortness = np.interp(_signal(table, "words"), [enough / 2, enough], [1, 0])
+    above_lowest = np.asarray(raw, float) + sum(amounts.values()) - profile.lowest_mark
+    return amounts | {"shortness": -np.maximum(above_lowest, 0) * shortness}
+
+
+def _signal(table: pd.DataFrame, name: str) -> Floats:
+    return table[f"signal_{name}"].to_numpy(float)
+
+
+def _is_notable(table: pd.DataFrame, reason: str) -> NDArray[np.bool_]:
+    return _signal(table, reason) >= _NOTABLE_WORDS[reason]
+
+
+def _cost_of_set_aside(table: pd.DataFrame, reason: str) -> Floats:
+    share = _signal(table, reason) / np.maximum(_signal(table, "words"), 1)
+    return _is_notable(table, reason) * np.interp(share, [0, _FULL_PADDING], [0, _PADDING_COSTS[reason]])
+
+
+def _disorder(table: pd.DataFrame, profile: TrainingProfile) -> Floats:
+    """From 0 for sentences in order to 1 for shuffled ones."""
+    # Some kinds of writing, and some miners, show less order than ours.
+    allowance = max(_ORDER_DOUBTED - profile.ranges["signal_order"][0], 0)
+    return np.interp(_signal(table, "order") + allowance, [_ORDER_LOST, _ORDER_DOUBTED], [1, 0])
+
+
+def _enough_words(profile: TrainingProfile) -> float:
+    return max(_SHORT * profile.ranges["signal_words"][0], 1)
 
 
 def _off_topic(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool_]:
@@ -79,7 +102,7 @@ def _off_topic(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool
 
 
 def _unusual(table: pd.DataFrame, profile: TrainingProfile) -> NDArray[np.bool_]:
-    """Beyond the training essays' range by as much again, in any measure of style."""
+    """Whether a measure of style lies outside the training essays' range by more than that range's width."""
     low, high = np.array([profile.ranges[name] for name in STYLE_SIGNALS]).T
     values = table[list(STYLE_SIGNALS)].to_numpy(float)
     return np.asarray(((values < 2 * low - high) | (values > 2 * high - low)).any(axis=1))

@@ -29,8 +29,13 @@ class Explanation:
     contributions: Mapping[str, float]
     """The SHAP value of each feature."""
     values: Mapping[str, float]
-    screening: float = 0.0
-    """What was taken off for shuffled sentences or for extreme shortness."""
+    deductions: Mapping[str, float] = field(default_factory=dict)
+    """Negative amounts, for those of "padding", "repeats", "disorder" and "shortness" that apply."""
+
+    @property
+    def screening(self) -> float:
+        """The sum of the deductions."""
+        return sum(self.deductions.values(), 0.0)
 
 
 @dataclass(frozen=True, eq=False)

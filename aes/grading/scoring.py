@@ -13,7 +13,7 @@ import pandas as pd
 from aes.core.analysis import Analysis
 from aes.core.essay import Essay
 from aes.features.catalogue import check_groups
-from aes.grading.fitted import BASE, SCREENING, FittedGrader
+from aes.grading.fitted import BASE, FittedGrader
 from aes.grading.model import Model
 from aes.grading.scored import Explanation, Scored
 from aes.pipeline.jobs import AnalysisSettings
@@ -103,12 +103,11 @@ def _grade(unscored: list[Scored], table: pd.DataFrame, grader: FittedGrader, ex
 
 def _explanations(table: pd.DataFrame, grader: FittedGrader) -> list[Explanation]:
     parts, design, names = grader.explain(table), grader.design(table), grader.columns
-    rows = (
-        frame.to_numpy().tolist() for frame in (parts[BASE], parts[names], design[names], parts[SCREENING])
-    )
+    rows = (frame.to_numpy().tolist() for frame in (parts[BASE], parts[names], design[names]))
+    deductions = [row[row < 0].to_dict() for _, row in grader.deductions(table).iterrows()]
     return [
         Explanation(
             base, dict(zip(names, shares, strict=True)), dict(zip(names, values, strict=True)), lowered
         )
-        for base, shares, values, lowered in zip(*rows, strict=True)
+        for base, shares, values, lowered in zip(*rows, deductions, strict=True)
     ]

@@ -31,7 +31,7 @@ class Detail:
 @dataclass(frozen=True)
 class Reason:
     group: str
-    """A feature group, or "screening"."""
+    """A feature group, or the reason for a deduction."""
     amount: float
     details: list[Detail]
 
@@ -59,13 +59,13 @@ class Reasons:
 
 
 def reasons_for(explanation: Explanation, typical: Mapping[str, float]) -> Reasons:
-    amounts: dict[str, float] = defaultdict(float, screening=explanation.screening)
+    amounts: dict[str, float] = defaultdict(float, explanation.deductions)
     for name, amount in explanation.contributions.items():
         amounts[CATALOGUE[name].group] += amount
     base, total = round(explanation.base, 2), round(explanation.base + sum(amounts.values()), 2)
     rounded = _round_to_total({group: amount for group, amount in amounts.items() if amount}, total - base)
 
-    least = max(0.005, _NOTABLE * max(map(abs, amounts.values())))
+    least = max(0.005, _NOTABLE * max(map(abs, amounts.values()), default=0))
     details: dict[str, list[Detail]] = defaultdict(list)
     for name, amount in sorted(explanation.contributions.items(), key=lambda item: -abs(item[1])):
         feature, value = CATALOGUE[name], explanation.values[name]

@@ -17,7 +17,7 @@ def report_wording(language: str) -> dict[str, Any]:
         "scheme": wording(language, "scheme"),
         "components": wording(language, "scheme") | words["components"],
         "flags": wording(language, "flags"),
-        "groups": wording(language, "features")["groups"] | {"screening": words["reasons"]["screening"]},
+        "groups": wording(language, "features")["groups"] | wording(language, "screening")["deductions"],
     }
 
 

@@ -10,7 +10,7 @@ import pytest
 import aes
 from aes.features.signals import SIGNALS
 from aes.grading.profile import TrainingProfile
-from aes.grading.reviewing import review
+from aes.grading.reviewing import deductions, review
 from aes.languages.preparation import prepare
 from aes.languages.wording import wording
 
@@ -75,6 +75,27 @@ def test_no_score_is_lowered_without_a_flag_and_none_is_raised():
     scores, raised = review(rows, raw, profile())
     assert (scores <= raw).all()
     assert all(own for own, lowered in zip(raised, scores < raw, strict=True) if lowered)
+
+
+def test_each_deduction_has_its_own_reason():
+    faults = {"signal_foreign": 200, "signal_repeated": 400, "signal_order": -9, "signal_words": 20}
+    amounts = deductions(table(faults, {"signal_repeated": 400}), [4.0, 4.0], profile())
+    assert {reason: own.round(6).tolist() for reason, own in amounts.items()} == {
+        "padding": [-0.15, 0],
+        "repeats": [-0.05, -0.05],
+        "disorder": [-1, 0],
+        "shortness": [-0.8, 0],
+    }
+    assert all(
+        list(wording(language, "screening")["deductions"]) == list(amounts) for language in ("en", "zh")
+    )
+
+
+def test_a_grader_of_short_answers_does_not_call_them_too_short():
+    answers = table(*({"signal_words": words} for words in range(12, 72, 3)))
+    trained = TrainingProfile.fit(answers, [2, 4] * 10)
+    assert review(answers, [4.0] * 20, trained)[1] == [()] * 20
+    assert flags(trained, signal_words=4) == ("too_short",)
 
 
 def test_order_is_judged_against_the_training_essays():

@@ -62,15 +62,17 @@ def test_the_printed_reasons_add_up_to_the_raw_score(example_scores, tmp_path):
         assert sum(parts) == total == round(100 * scored.raw_score)
 
 
-def test_rounding_loses_no_hundredth_and_the_screening_deduction_is_a_reason():
+def test_rounding_loses_no_hundredth_and_a_deduction_is_a_reason():
     contributions = {"words": 0.104, "sentences": 0.1, "claims": 0.004, "chains": 0.004, "commas": -0.016}
     values = dict.fromkeys(contributions, 2.0)
-    reasons = reasons_for(Explanation(3.004, contributions, values, -0.5), values | {"words": 1.0})
+    reasons = reasons_for(
+        Explanation(3.004, contributions, values, {"repeats": -0.5}), values | {"words": 1.0}
+    )
     amounts = {reason.group: reason.amount for reason in reasons.groups}
-    assert (reasons.base, reasons.total, amounts["screening"]) == (3.0, 2.7, -0.5)
+    assert (reasons.base, reasons.total, amounts["repeats"]) == (3.0, 2.7, -0.5)
     assert sum(amounts.values()) == pytest.approx(-0.3)
     assert [detail.feature.name for detail in reasons.groups[0].details] == ["words"]
-    assert (reasons.raised_most, reasons.lowered_most) == (["length"], ["screening"])
+    assert (reasons.raised_most, reasons.lowered_most) == (["length"], ["repeats"])
 
 
 def test_ids_never_choose_a_path(example_scores, tmp_path):
