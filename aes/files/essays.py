@@ -4,21 +4,40 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.files.columns import Cells, column_key, missing_column
+from aes.files.columns import GIVEN_ID, Cells, column_key, missing_column
+from aes.files.grid import Row
+from aes.files.joining import Student, join
 from aes.files.limits import check_length
 from aes.files.listed import ListedEssay
 from aes.files.prompts import Prompts
 from aes.files.selection import RowFilter, language_code
 from aes.files.sheets import Sheet
 from aes.languages import detect_language
-from aes.languages.wording import some_of, unknown_choice
+from aes.languages.wording import Message, message_of, some_of, unknown_choice
 
 _log = logging.getLogger("aes")
-_OWN_FIELDS = ("prompt", "title", "language")
+_KEPT_UNLESS_GIVEN = ("prompt", "title", "language", "name", "class")
+_NEVER_JOINED = ("text", "id", GIVEN_ID)
+
+
+class _Joined(NamedTuple):
+    columns: Sequence[str]
+    rows: Mapping[str, Row]
+
+    def laid_over(self, essay_id: str, own: Mapping[str, str]) -> dict[str, str]:
+        """The essay's cells with the sheet's. An essay that the sheet lacks keeps no older mark."""
+        given = self.rows[essay_id].cells if essay_id in self.rows else {}
+        kept = (*_NEVER_JOINED, "student_id", "platform") if own.get("platform") else _NEVER_JOINED
+        cells = dict(own)
+        for column in self.columns:
+            cell = given.get(column, "")
+            if column not in kept and (cell or column not in _KEPT_UNLESS_GIVEN):
+                cells[column] = cell
+        return cells
 
 
 class Essays:
@@ -34,16 +53,18 @@ class Essays:
         named: Mapping[str, str],
         index: Any = None,
     ) -> None:
-        self._sources, self._conditions, self._prompts, self._language = (
-            sources,
-            conditions,
-            prompts,
-            language,
-        )
-        self._joins: list[tuple[dict[str, str], dict[str, dict[str, str]]]] = []
+        self._sources = sources
+        self._conditions = conditions
+        self._prompts = prompts
+        self._language = language
+        self._joins: list[_Joined] = []
+        self.columns: dict[str, None] = {}
+        """The names of the cells that any of the essays has."""
+        self.id_column = named.get("id")
+        """As the user named it, for the sheets that are joined later."""
         if sheets:
-            ids = self.ids()
-            self._joins = [_join(sheet, ids) for sheet in sheets]
+            students = self.students()
+            self._joins = [_join(sheet, students) for sheet in sheets]
         self._length = self._survey(named)
         self.index = None if index is None else index[list(map(self._is_wanted, self._entries()))]
         """The pandas index of the essays, if they are the rows of one DataFrame or Series."""
@@ -58,6 +79,14 @@ class Essays:
         """The id of every essay in the input, also of those that `where` leaves out."""
         return [entry.id for entry in self._entries()]
 
+    def students(self) -> list[Student]:
+        """Whose each essay in the input is, also of those that `where` leaves out."""
+        return [Student.of(entry.id, entry.cells) for entry in self._entries() if not entry.is_total]
+
+    def cells(self) -> Iterator[Mapping[str, str]]:
+        """The cells of each essay. No document is opened for them."""
+        return (Cells(dict(entry.cells)) for entry in filter(self._is_wanted, self._entries()))
+
     def _entries(self) -> Iterator[ListedEssay]:
         """Every entry, with an id that no other has and the cells of its rows in the sheets."""
         seen: Counter[str] = Counter()
@@ -68,11 +97,10 @@ class Essays:
                     seen[entry.id] += 1
                     name = f"{entry.id} ({seen[entry.id]})"
                 seen[name] = 1
-                cells = dict(entry.cells)
-                for blank, rows in self._joins:
-                    joined = blank | rows.get(name, {})
-                    cells |= {k: v for k, v in joined.items() if k != "text" and (v or k not in _OWN_FIELDS)}
                 repeats = entry.id if name != entry.id else ""
+                cells = ({GIVEN_ID: repeats} if repeats else {}) | dict(entry.cells)
+                for joined in self._joins:
+                    cells = joined.laid_over(name, cells)
                 yield replace(entry, id=name, cells=cells | {"id": name}, repeats=repeats)
 
     def _is_wanted(self, entry: ListedEssay) -> bool:
@@ -90,45 +118,43 @@ class Essays:
 
     def _survey(self, named: Mapping[str, str]) -> int:
         """Count the essays, and find now whatever would otherwise stop a long run midway or go unnoticed."""
-        columns: dict[str, None] = {}
         values: dict[RowFilter, dict[str, None]] = {
             condition: {} for condition in self._conditions if not condition.is_on_language
         }
         repeated, unworded, unmarked, totals, count = [], set(), [], [], 0
         for entry in self._entries():
-            columns |= dict.fromkeys(entry.cells)
+            self.columns |= dict.fromkeys(entry.cells)
             for condition, seen in values.items():
                 seen[entry.cells.get(condition.column, "")] = None
-            if entry.repeats and any(entry.repeats in rows for _, rows in self._joins):
-                raise AesError(
-                    f"Two essays have the id {entry.repeats!r}, so its marks fit neither. Rename one."
-                )
             if self._is_wanted(entry):
                 count += 1
-                repeated += [entry.id] if entry.repeats else []
-                unmarked += [entry.id] if any(entry.id not in rows for _, rows in self._joins) else []
+                if entry.repeats:
+                    repeated.append(entry.id)
+                if any(entry.id not in joined.rows for joined in self._joins):
+                    unmarked.append(entry.id)
                 if self._prompts.lacks(name := entry.cells.get("prompt", "")):
                     unworded.add(name or "(none)")
             elif entry.is_total:
                 totals.append(entry.source)
-        if not columns:
-            raise AesError("No essays were found. Give .txt, .md, .docx or PDF files, or a table of essays.")
-        for role, name in named.items():
-            if role != "text" and column_key(name) not in columns:
-                raise AesError(f"The input cannot be read as asked. {missing_column(role, name, columns)}")
-        for condition in values:
-            if condition.column not in columns:
-                error = unknown_choice("column", condition.column, columns)
-                raise AesError(f"{error} To add columns, give a sheet with --scores.")
+        self._check_columns(named, values)
         if not count:
-            found = "".join(f"; {c.column} is one of: {some_of(seen)}" for c, seen in values.items())
-            asked = " and ".join(condition.written for condition in self._conditions)
-            raise AesError(f"No essay has {asked or 'a row in the table'}{found}.")
-        _notice("Rows of totals or averages were left out", totals)
-        _notice("Ids that came twice were numbered", repeated)
-        _notice("Essays without a row in the sheet", unmarked)
-        _notice("Prompts without a wording in the sheet", sorted(unworded))
+            raise _none_is_wanted(self._conditions, values)
+        notice("tables.totals", totals)
+        notice("tables.repeated_ids", repeated)
+        notice("sheets.without_row", unmarked)
+        notice("sheets.without_wording", sorted(unworded))
         return count
+
+    def _check_columns(self, named: Mapping[str, str], conditions: Iterable[RowFilter]) -> None:
+        if not self.columns:
+            raise AesError(Message("tables.no_essays"))
+        for role, name in named.items():
+            if role != "text" and column_key(name) not in self.columns:
+                raise AesError(Message("tables.not_as_asked", error=missing_column(role, name, self.columns)))
+        for condition in conditions:
+            if condition.column not in self.columns:
+                error = unknown_choice("column", condition.column, self.columns)
+                raise AesError(Message("tables.add_columns", error=error))
 
     def _essay(self, entry: ListedEssay) -> Essay:
         essay = Essay(
@@ -147,22 +173,37 @@ class Essays:
             content = entry.read()
             check_length(len(content.text))
         except AesError as error:
-            return replace(essay, problem=str(error))
+            return replace(essay, problem=message_of(error))
         return replace(essay, **content._asdict())
 
 
-def _join(sheet: Sheet, ids: Sequence[str]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
-    """A blank row, so that an essay missing from the sheet keeps no older mark, and the rows by essay."""
-    rows, spare = sheet.match(ids)
-    if not rows:
-        raise AesError(
-            f"{sheet.source}: None of its ids ({some_of(spare[:3])}) is an essay's ({some_of(ids[:3])}). "
-            "Write each essay's id or file name, or name the right column with --id-column."
-        )
-    _notice(f"Rows of {sheet.source} without an essay", spare)
-    return dict.fromkeys(sheet.columns, ""), rows
+def students_of(essays: Iterable[Essay]) -> list[Student]:
+    """Whose the essays are, for joining a sheet to them."""
+    if isinstance(essays, Essays):
+        return essays.students()
+    students = [Student.of(essay.id, essay.columns) for essay in essays]
+    counts = Counter(student.essay_id for student in students)
+    if repeated := [essay_id for essay_id, count in counts.items() if count > 1]:
+        raise AesError(Message("sheets.repeated_ids", ids=some_of(repeated)))
+    return students
 
 
-def _notice(what: str, names: Collection[str]) -> None:
+def notice(key: str, names: Collection[str], **values: object) -> None:
+    """Log the wording under the key, with the count and the first few of the names, if there are any."""
     if names:
-        _log.warning("%s (%d): %s", what, len(names), some_of(names))
+        _log.warning(Message(key, count=len(names), names=some_of(names), **values))
+
+
+def _join(sheet: Sheet, students: Sequence[Student]) -> _Joined:
+    rows, spare = join(sheet, students)
+    notice("sheets.without_essay", spare, source=sheet.source)
+    return _Joined(sheet.columns, rows)
+
+
+def _none_is_wanted(conditions: Sequence[RowFilter], values: Mapping[RowFilter, Collection[str]]) -> AesError:
+    if not conditions:
+        return AesError(Message("tables.no_essays"))
+    message = Message("tables.none_wanted", asked=", ".join(condition.written for condition in conditions))
+    for condition, seen in values.items():
+        message = Message("tables.with_values", start=message, column=condition.column, values=some_of(seen))
+    return AesError(message)

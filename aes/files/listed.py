@@ -10,6 +10,8 @@ from aes.files.columns import column_key
 
 
 class Content(NamedTuple):
+    """What a reader found. The fields are those of `Essay`."""
+
     text: str
     argument: Argument | None = None
     flags: tuple[str, ...] = ()

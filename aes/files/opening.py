@@ -11,6 +11,7 @@ from typing import Any
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.files.essays import Essays
+from aes.files.json_tables import record_row
 from aes.files.listed import ListedEssay
 from aes.files.prompts import Prompts
 from aes.files.replacement import StrPath
@@ -18,7 +19,7 @@ from aes.files.rows import row_entries
 from aes.files.selection import RowFilter
 from aes.files.sheets import Sheet
 from aes.files.sources import Source, tell_apart
-from aes.files.tables import record_row, with_roles
+from aes.files.tables import with_roles
 from aes.languages import get_language
 from aes.languages.wording import Message, unknown_choice
 
@@ -37,10 +38,37 @@ def read_essays(
     title_column: str | None = None,
     language_column: str | None = None,
 ) -> Essays:
-    """The essays in a file, folder, ZIP or DataFrame, or in a list of those and of `Essay`s.
+    """Read essays from files, folders, tables or DataFrames, with their marks and other cells.
 
-    The keywords are the command line's options; docs/formats.md describes them. A wrong call or a broken
-    table raises here, before any work is done. An essay that cannot be read comes with a `problem`.
+    A wrong call or a broken table raises here, before any work is done. An essay that cannot be read comes
+    with a `problem`. docs/formats.md describes the formats.
+
+    Parameters
+    ----------
+    inputs : path, DataFrame, Series of texts or Essay, or a list of those
+    scores : path or list of paths, optional
+        Sheets whose rows are joined to the essays by id, or by name and class.
+    where : str, list of str or dict, optional
+        Keep only the essays whose cells fit: `"split=train,dev"`, `"split!=test"`.
+    language : {"en", "zh"}, optional
+        That of every essay. By default it is detected for each.
+    prompt : str or path, optional
+        The task's wording, a document that holds it, or a sheet of wordings.
+    encoding : str, optional
+        That of the files that are not UTF-8. By default it is detected.
+    id_column, text_column, prompt_column, title_column, language_column : str, optional
+        Columns whose names are unusual.
+
+    Returns
+    -------
+    Essays
+        An iterable of `Essay` with a length. It reads the files again each time that it is gone through.
+
+    Examples
+    --------
+    >>> essays = read_essays("examples/essays", scores="examples/marks.csv", where="language=en")
+    >>> [(essay.id, essay.columns["score"]) for essay in essays][:2]
+    [('en-01', '6'), ('en-02', '4')]
     """
     chosen = {
         "id": id_column,
@@ -118,7 +146,7 @@ def _source(
 def _frame_entries(frame: Any, named: Mapping[str, str]) -> list[ListedEssay]:
     """An entry for every row, a row of totals too, so that results line up with the frame."""
     records = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    rows = (record_row(f"row {number}", record) for number, record in enumerate(records, 1))
+    rows = (record_row(Message("tables.row", n=number), record) for number, record in enumerate(records, 1))
     entries = row_entries(with_roles(rows, named), "DataFrame", named)
     return [replace(entry, is_total=False) for entry in entries]
 

@@ -1,6 +1,5 @@
 """The wording of the task: typed, in a document, or in a sheet with a row for each prompt."""
 
-import re
 from pathlib import Path
 
 from aes.core.errors import AesError
@@ -10,11 +9,14 @@ from aes.files.listing import File
 from aes.files.replacement import StrPath, protect
 from aes.files.sheets import Sheet
 from aes.files.tables import TABLE_SUFFIXES, naming
+from aes.languages.wording import Message
 
 _WORDING_COLUMNS = ("wording", "assignment", "prompt_text", "text")
 
 
 class Prompts:
+    """The wording for each essay, from what `--prompt` gave and the name in the essay's own row."""
+
     def __init__(self, given: StrPath | None, encoding: str | None) -> None:
         self.file = Path(given) if given and _names_a_file(given) else None
         self._for_all = "" if self.file else str(given or "").strip()
@@ -44,19 +46,14 @@ def _key(name: str) -> str:
 
 def _names_a_file(given: StrPath) -> bool:
     """A mistyped file name must not be taken for the task's wording."""
-    extensions = "|".join(
-        map(re.escape, [*DOCUMENT_READERS, *TABLE_SUFFIXES, ".doc", ".xls", ".rtf", ".odt"])
-    )
-    return not isinstance(given, str) or re.search(f"(?:{extensions})$", given.lower()) is not None
+    extensions = (*DOCUMENT_READERS, *TABLE_SUFFIXES, ".doc", ".rtf", ".odt")
+    return not isinstance(given, str) or given.lower().endswith(extensions)
 
 
 def _wordings(sheet: Sheet) -> dict[str, str]:
     name = next((column for column in ("prompt", "id") if column in sheet.columns), None)
     wording = next((column for column in _WORDING_COLUMNS if column in sheet.columns), None)
     if name is None or wording is None:
-        raise AesError(
-            f"{sheet.source}: A sheet of prompts needs the columns prompt and wording. "
-            f"Its columns are: {', '.join(sheet.columns)}."
-        )
+        raise AesError(Message("sheets.no_wordings", source=sheet.source, columns=", ".join(sheet.columns)))
     rows = (row.cells for row in sheet.rows)
     return {_key(cells.get(name, "")): cells[wording].strip() for cells in rows if cells.get(wording)}

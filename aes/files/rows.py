@@ -1,46 +1,85 @@
 """The essays in a table's rows."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from aes.core.errors import AesError
 from aes.files.arguments import read_argument
-from aes.files.columns import fold, missing_column
+from aes.files.columns import GIVEN_ID, fold, missing_column
 from aes.files.grid import Row
+from aes.files.html import html_text
 from aes.files.listed import Content, ListedEssay
+from aes.languages.wording import Message
 
 _LONGEST_ID = 50
 _TOTAL = re.compile(
     r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
     r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
 )
+_BLOCK_TAGS = "p|div|li|h[1-6]|td|pre|blockquote|body"
+_INLINE_TAGS = "span|font|a|b|i|u|s|em|strong|sub|sup|mark|small"
+_BLOCK = re.compile(rf"</(?:{_BLOCK_TAGS})>|^\s*<(?:{_BLOCK_TAGS})(?:\s[^<>]*)?>", re.IGNORECASE)
+_INLINE = re.compile(rf"</(?:{_INLINE_TAGS})>|<br\b[^<>]*>", re.IGNORECASE)
+_LINE_END = re.compile(r"<br\b[^<>]*>[ \t]*(?:\r\n?|\n)?|\r\n?|\n", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:[a-zA-Z]+|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
 def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[ListedEssay]:
-    """In a table without ids the rows are numbered from 1."""
+    """An entry for each row. In a table without ids the rows are numbered from 1."""
     columns: dict[str, None] = {}
-    complaint = "It has no rows of essays below a header."
-    for number, row in enumerate(rows, 1):
+    complaint = Message("tables.no_essay_rows")
+    for number, row in enumerate(_flag_split_essays(rows), 1):
         columns |= dict.fromkeys(row.cells)
-        complaint = f"{row.place}: {row.problem}" if number == 1 else complaint
+        if number == 1:
+            complaint = Message("tables.at", place=row.place, problem=row.problem)
         cells = {name: cell for name, cell in row.cells.items() if name != "text"}
-        name = cells.get("id") or (row.place if "id" in columns else str(number))
-        read = partial(_row_content, row)
-        yield ListedEssay(name, f"{source}, {row.place}", read, cells, row.problem, is_total=_is_total(row))
+        if not (name := cells.get("id")):
+            name = str(row.place if "id" in columns or not row.cells else number)
+            cells[GIVEN_ID] = ""
+        place = Message("tables.row_of", source=source, place=row.place)
+        is_total = is_total_row(row)
+        yield ListedEssay(name, place, partial(_row_content, row), cells, row.problem, is_total=is_total)
     if "text" not in columns:
         raise missing_column("text", named.get("text"), columns) if columns else AesError(complaint)
 
 
-def _is_total(row: Row) -> bool:
-    """It has a label such as Total in place of an id, and no essay."""
+def is_total_row(row: Row) -> bool:
+    """Whether it has a label such as Total in place of an id, and no essay."""
     text = row.cells.get("text", "").strip()
     label = row.cells.get("id") or text or next(filter(None, row.cells.values()), "")
     return text in ("", label) and len(label) < _LONGEST_ID and bool(_TOTAL.fullmatch(fold(label)))
 
 
+def _flag_split_essays(rows: Iterable[Row]) -> Iterator[Row]:
+    """Pasted into a spreadsheet, an essay's later paragraphs fall into rows of their own, without an id."""
+    previous = None
+    for row in rows:
+        filled = [name for name, cell in row.cells.items() if cell]
+        if previous and "id" in row.cells and filled == ["text"]:
+            previous, row = (replace(each, flags=(*each.flags, "split_rows")) for each in (previous, row))
+        if previous:
+            yield previous
+        previous = row
+    if previous:
+        yield previous
+
+
 def _row_content(row: Row) -> Content:
     if "text" not in row.cells:
-        raise AesError("It has no field for the text, such as `text` or `essay`.")
+        raise AesError(Message("tables.no_text_field"))
     text = row.cells["text"]
-    return Content(text, read_argument(row.record, text) if row.record else None)
+    # An argument's offsets count the text as it stands.
+    content = Content(text, read_argument(row.record, text)) if row.record else _cell_content(text)
+    return content._replace(flags=tuple(dict.fromkeys((*content.flags, *row.flags))))
+
+
+def _cell_content(text: str) -> Content:
+    """Online editors store HTML. An essay that only mentions a tag, or has x < y, is plain text."""
+    if _BLOCK.search(text):
+        return html_text(text)
+    if _INLINE.search(text):  # Without blocks, line ends are the writer's own.
+        return html_text(_LINE_END.sub("<br>", text))
+    return Content(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))

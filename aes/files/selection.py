@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from aes.core.errors import AesError
 from aes.files.columns import column_key, fold
 from aes.languages import LANGUAGES
+from aes.languages.wording import Message
 
 
 class RowFilter:
@@ -14,7 +15,7 @@ class RowFilter:
     def __init__(self, written: str) -> None:
         parts = re.fullmatch(r"([^=]+?)(!=|==?)(.*)", written, re.DOTALL)
         if parts is None:
-            raise AesError(f"The condition {written!r} is not of the form COLUMN=VALUE or COLUMN!=VALUE.")
+            raise AesError(Message("tables.bad_condition", written=written))
         self.written, self.column, self._wanted = written, column_key(parts[1]), parts[2] != "!="
         self._whole, values = parts[3], parts[3].split(",")
         # A column called `language` may instead hold the marks for a trait.

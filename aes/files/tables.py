@@ -1,32 +1,35 @@
 """The rows of a table in any format, with the usual columns under their usual names."""
 
-import json
 import re
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
 from aes.core.errors import AesError
-from aes.files.arguments import STRUCTURE, from_ceamc
-from aes.files.columns import column_key, find_roles
-from aes.files.delimited import delimited_rows
-from aes.files.documents import unsupported
-from aes.files.encoding import decode_lines
-from aes.files.grid import Row
+from aes.files.columns import find_roles, student_cells
+from aes.files.delimited import change_delimited, delimited_rows
+from aes.files.encoding import decode, decode_lines
+from aes.files.grid import Address, Row, Value
+from aes.files.json_tables import json_rows
+from aes.files.limits import LARGEST_PACKED_TABLE
 from aes.files.listing import File, parsing
-from aes.files.workbooks import workbook_rows
+from aes.files.workbooks import WORKBOOK_SUFFIXES, XLSX_SUFFIXES, change_workbook, workbook_rows
+from aes.languages.wording import Message
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *_JSON_SUFFIXES)
+_WORKBOOK_STARTS = (b"\xd0\xcf\x11\xe0", b"PK")
 _DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 """With three digits after it, the comma may mark thousands; such a cell is left as it is."""
+_PARAGRAPH = 100
+"""In characters. A longer cell without a heading is taken for part of the essay, and not for a remark."""
 
 
 def table_rows(file: File, encoding: str | None, named: Mapping[str, str]) -> Iterator[Row]:
     """Each row, with a role's cell also under the role's name. `named` holds chosen columns by role."""
     with parsing(file.suffix):
-        yield from with_roles(_rows(file, encoding, named.values()), named)
+        yield from with_roles(_rows(file, encoding, named), named)
 
 
 def with_roles(rows: Iterator[Row], named: Mapping[str, str]) -> Iterator[Row]:
@@ -36,12 +39,38 @@ def with_roles(rows: Iterator[Row], named: Mapping[str, str]) -> Iterator[Row]:
         verbatim = {roles.get(role) for role in ("id", "title", "prompt")}
         cells = {name: cell.strip() if name in verbatim else _plain(cell) for name, cell in row.cells.items()}
         cells |= {role: cells[name] for role, name in roles.items()}
+        problem = row.problem
         if named.get("text"):
             cells.pop("text", None)
         if "text" in roles:
             cells.pop(roles["text"], None)
             cells["text"] = row.cells[roles["text"]]
-        yield replace(row, cells=cells)
+            if not problem and _has_spilled(row, roles["text"]):
+                problem = Message("tables.spilled")
+        yield replace(row, cells=cells | student_cells(cells), problem=problem)
+
+
+def check_changeable(file: File) -> None:
+    """Raise unless `changed_table` can write this format."""
+    if file.suffix in _JSON_SUFFIXES or (_is_workbook(file) and file.suffix not in XLSX_SUFFIXES):
+        raise AesError(Message("tables.cannot_change", suffix=file.suffix))
+
+
+def changed_table(
+    file: File, changes: Mapping[Address, Value], encoding: str | None, named: Mapping[str, str]
+) -> bytes:
+    """The file's content with new values in these cells, and all else as it was, its encoding too."""
+    data = file.read(LARGEST_PACKED_TABLE)
+    if _is_workbook(file):
+        with parsing(file.suffix):
+            return change_workbook(data, changes)
+    text = decode(data, encoding)
+    codec, start = _saved_as(data, text, encoding)
+    try:
+        return (start + change_delimited(text, changes, named.values())).encode(codec)
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise AesError(Message("tables.not_in_encoding", character=character, encoding=codec)) from error
 
 
 @contextmanager
@@ -50,21 +79,25 @@ def naming(source: str) -> Iterator[None]:
     try:
         yield
     except AesError as error:
-        raise AesError(f"{source}: {error}") from error
+        raise AesError(Message("tables.at", place=source, problem=error)) from error
 
 
-def record_row(place: str, record: Any) -> Row:
-    """The row of a JSON object, or of a DataFrame."""
-    if not isinstance(record, dict):
-        return Row(place, {}, "It is not a whole JSON object. Write each essay as one {…} on one line.")
-    record = {column_key(str(name)): value for name, value in record.items()}
-    try:
-        record = from_ceamc(record) if "sents" in record else record
-    except AesError as error:
-        return Row(place, {"id": _cell(record.get("essay_id"))}, str(error))
-    if "components" not in record:
-        return Row(place, {name: _cell(value) for name, value in record.items()})
-    return Row(place, {name: _cell(record[name]) for name in record if name not in STRUCTURE}, record=record)
+def _saved_as(data: bytes, text: str, named: str | None) -> tuple[str, str]:
+    """The encoding, and the byte-order mark if any, that give exactly these bytes back."""
+    for codec in "utf-8", "utf-16-le", "utf-16-be", named or "cp1252", "gb18030", "cp950":
+        for start in "", "\ufeff":
+            with suppress(UnicodeError):
+                if (start + text).encode(codec) == data:
+                    return codec, start
+    raise AesError(Message("tables.unknown_encoding"))
+
+
+def _has_spilled(row: Row, text_column: str) -> bool:
+    """Whether the essay goes on in cells without a heading, as when a spreadsheet splits pasted text."""
+    if not row.unheaded:
+        return False
+    is_beside = row.header.positions[text_column] + 1 in row.unheaded
+    return is_beside or any(len(cell) > _PARAGRAPH for cell in row.unheaded.values())
 
 
 def _plain(cell: str) -> str:
@@ -72,47 +105,19 @@ def _plain(cell: str) -> str:
     return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
-def _cell(value: Any) -> str:
-    if value is None or value != value:
-        return ""
-    if isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
-        return "\n\n".join(value)
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def _is_workbook(file: File) -> bool:
+    """Blackboard calls its tab-separated text .xls."""
+    is_text = file.suffix == ".xls" and not file.start().startswith(_WORKBOOK_STARTS)
+    return file.suffix in WORKBOOK_SUFFIXES and not is_text
 
 
-def _rows(file: File, encoding: str | None, named: Collection[str]) -> Iterator[Row]:
+def _rows(file: File, encoding: str | None, named: Mapping[str, str]) -> Iterator[Row]:
     if file.suffix not in (*TABLE_SUFFIXES, ".txt"):
-        raise unsupported(file, "Save it as .csv or .xlsx.")
+        raise AesError(Message("tables.not_a_table", choices=", ".join(TABLE_SUFFIXES)))
     with file.open() as stream:
-        if file.suffix in (".xlsx", ".xlsm"):
-            yield from workbook_rows(stream, named)
-        elif "json" in file.suffix:
-            yield from _json_rows(decode_lines(stream, encoding))
+        if _is_workbook(file):
+            yield from workbook_rows(stream, file.suffix, named)
+        elif file.suffix in _JSON_SUFFIXES:
+            yield from json_rows(decode_lines(stream, encoding))
         else:
-            yield from delimited_rows(decode_lines(stream, encoding), named)
-
-
-def _json_rows(lines: Iterator[str]) -> Iterator[Row]:
-    """JSON Lines, or one JSON array; people give either name to both."""
-    first = True
-    for number, line in enumerate(lines, 1):
-        if first and (line.lstrip().startswith("[") or line.strip() == "{"):
-            yield from _array_rows("\n" * (number - 1) + line + "".join(lines))
-        elif line.strip():
-            first = False
-            try:
-                record = json.loads(line, strict=False)
-            except (ValueError, RecursionError):
-                record = None
-            yield record_row(f"line {number}", record)
-
-
-def _array_rows(text: str) -> Iterator[Row]:
-    try:
-        records = json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        raise AesError(
-            f"It is not valid JSON ({error}). Write one array of essays, or one essay on each line."
-        ) from error
-    for number, record in enumerate(records if isinstance(records, list) else [records], 1):
-        yield record_row(f"item {number}", record)
+            yield from delimited_rows(decode_lines(stream, encoding), named.values())
