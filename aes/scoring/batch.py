@@ -11,7 +11,7 @@ import pandas as pd
 
 from aes.core.analysis import Analysis
 from aes.core.essay import Essay
-from aes.files.essays import Essays
+from aes.files.essays import students_of
 from aes.files.opening import as_essays, index_of
 from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table
@@ -94,8 +94,7 @@ def _rows(
     model, corrections = open_model(model), None
     if overrides:
         essays = list(essays) if isinstance(essays, Iterator) else essays
-        ids = essays.ids() if isinstance(essays, Essays) else [essay.id for essay in essays]
-        corrections = Overrides(overrides, ids, model, encoding)
+        corrections = Overrides(overrides, students_of(essays), model, encoding)
     scores = score_essays(essays, model, explain=report is not None, **options)
     ids, signatures = [], []
     columns = dict.fromkeys(Scored(Essay("", ""), Analysis()).row(bool(overrides)))

@@ -1,11 +1,12 @@
 """A person has the last word: a sheet of corrected marks and notes, laid over the machine's scores."""
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from aes.core.errors import AesError
 from aes.files.columns import usual_role
+from aes.files.joining import Student, join
 from aes.files.replacement import StrPath
 from aes.files.sheets import Sheet
 from aes.files.tables import naming
@@ -27,12 +28,13 @@ class Overrides:
     """The rows of a sheet by essay. Whatever can be checked before scoring is checked here."""
 
     def __init__(
-        self, path: StrPath, ids: Collection[str], model: Model | None = None, encoding: str | None = None
+        self, path: StrPath, students: Sequence[Student], model: Model | None = None, encoding: str | None = None
     ) -> None:
-        """`ids` are those of all the essays, and `model` is None for the built-in graders."""
+        """`students` are those of all the essays, and `model` is None for the built-in graders."""
         sheet = Sheet(path, encoding=encoding)
         self._source = sheet.source
-        self._rows, self.unknown_ids = sheet.match(ids)
+        rows, self.unknown_ids = join(sheet, students)
+        self._rows = {essay: row.cells for essay, row in rows.items()}
         self._scales = [model.scale] if model else [Model.builtin(code).scale for code in LANGUAGES]
         self._mark_columns = [name for name in _MARK_COLUMNS if name in sheet.columns]
         self._note_columns = [name for name in _NOTE_COLUMNS if name in sheet.columns]

@@ -4,6 +4,7 @@ import pytest
 import aes
 from aes.cli import main
 from aes.core.analysis import Analysis
+from aes.files.essays import students_of
 from aes.grading.scored import Override, Scored
 from aes.scoring.overrides import Overrides
 
@@ -15,7 +16,7 @@ def apply(example_scores, tmp_path):
 
     def run(sheet, encoding="utf-8"):
         (tmp_path / "sheet.csv").write_text(sheet, encoding)
-        overrides = Overrides(tmp_path / "sheet.csv", [scored.essay.id for scored in scores])
+        overrides = Overrides(tmp_path / "sheet.csv", students_of(scored.essay for scored in scores))
         return {s.essay.id: s.override for s in map(overrides.apply, scores) if s.override}
 
     return run
