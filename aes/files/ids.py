@@ -41,7 +41,9 @@ def name_keys(name: str) -> tuple[str, str]:
     >>> name_keys("O’Neil, Ben"), name_keys("ben_o'neil ")
     (('ben oneil', 'oneilben'), ('ben oneil', 'oneilben'))
     """
-    surname, comma, given = (re.findall(r"[^\s._-]+", part) for part in re.sub("['’]", "", fold(name)).partition(","))
+    surname, comma, given = (
+        re.findall(r"[^\s._-]+", part) for part in re.sub("['’]", "", fold(name)).partition(",")
+    )
     if not comma:
         given, surname = surname[:-1], surname[-1:]
     return " ".join(given + surname), "".join(surname + given)

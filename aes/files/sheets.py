@@ -25,7 +25,9 @@ class Sheet:
             if broken := next((row for row in self.rows if row.problem), None):
                 raise AesError(Message("tables.at", place=broken.place, problem=broken.problem))
         self.columns = list(dict.fromkeys(key for row in self.rows for key in row.cells))
-        self.headed = list(dict.fromkeys(key for row in self.rows for key in row.header.positions or row.cells))
+        self.headed = list(
+            dict.fromkeys(key for row in self.rows for key in row.header.positions or row.cells)
+        )
         """The columns that the file itself has, without the second names of those that play a role."""
 
     def heading(self, column: str) -> str:

@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from functools import partial
 from itertools import islice
@@ -109,7 +109,9 @@ def change_workbook(data: bytes, changes: Mapping[Address, Value]) -> bytes:
     targets = {link.get("Id"): link.get("Target") for link in parsed("xl/_rels/workbook.xml.rels")}
     edited = {}
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
-        if own := {address: value for address, value in changes.items() if address.sheet == sheet.get("name")}:
+        if own := {
+            address: value for address, value in changes.items() if address.sheet == sheet.get("name")
+        }:
             target = targets[sheet.xpath("@*[local-name()='id']")[0]]
             part = posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
             edited[part] = _change_sheet(parsed(part), own)
@@ -193,7 +195,10 @@ def _worksheets(stream: IO[bytes], suffix: str) -> Iterator[_Worksheet]:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions, not values.
             formatted = load_workbook(stream, read_only=True, data_only=True)
     for about in workbook.sheets_metadata:
-        if about.visible == calamine.SheetVisibleEnum.Visible and about.typ == calamine.SheetTypeEnum.WorkSheet:
+        if (
+            about.visible == calamine.SheetVisibleEnum.Visible
+            and about.typ == calamine.SheetTypeEnum.WorkSheet
+        ):
             has_merges = suffix != ".ods"  # calamine cannot read those of an .ods file.
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merges)
             grid = partial(_formatted_grid, formatted[about.name]) if formatted else partial(_grid, sheet)

@@ -28,7 +28,11 @@ class Overrides:
     """The rows of a sheet by essay. Whatever can be checked before scoring is checked here."""
 
     def __init__(
-        self, path: StrPath, students: Sequence[Student], model: Model | None = None, encoding: str | None = None
+        self,
+        path: StrPath,
+        students: Sequence[Student],
+        model: Model | None = None,
+        encoding: str | None = None,
     ) -> None:
         """`students` are those of all the essays, and `model` is None for the built-in graders."""
         sheet = Sheet(path, encoding=encoding)

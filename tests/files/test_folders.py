@@ -106,7 +106,7 @@ def test_earlier_results_among_the_essays_are_no_input(tmp_path):
 def test_missing_and_empty_inputs_are_wrong_calls(tmp_path):
     with pytest.raises(AesError, match="no file or folder"):
         read_essays(tmp_path / "typo")
-    with pytest.raises(AesError, match="No essays"):
+    with pytest.raises(AesError, match="no essays"):
         read_essays(tmp_path)
 
 
@@ -174,11 +174,15 @@ def test_essays_without_marks_and_marks_without_essays_are_listed(marks, caplog)
 @pytest.mark.parametrize(
     ("names", "sheet", "cause"),
     [
-        (["a/1.txt", "b/1.txt"], "id,score\n1,3\n", "could be a/1 or b/1"),
-        (["07.txt", "007.txt"], "id,score\n7,3\n", "could be 007 or 07"),
+        (["a/1.txt", "b/1.txt"], "id,score\n1,3\n", "fits both a/1 and b/1"),
+        (["07.txt", "007.txt"], "id,score\n7,3\n", "fits both 007 and 07"),
         (["a.txt"], "id,score\na,3\na.txt,4\n", "line 2 and line 3 are both for a"),
-        (["Ann - draft.txt", "Ann - final.txt"], "id,score\nAnn,3\n", "could be Ann - draft or Ann - final"),
-        (["a.txt"], "id,score\nb,3\n", "None of its ids"),
+        (
+            ["Ann - draft.txt", "Ann - final.txt"],
+            "id,score\nAnn,3\n",
+            "fits both Ann - draft and Ann - final",
+        ),
+        (["a.txt"], "id,score\nb,3\n", "None of its rows"),
         (["a.txt"], "id,score\na,4,5\n", "line 2: The row has 3 cells"),
         (["a.txt"], "who,score\na,4\n", "who, score. Name one with --id-column"),
         (["1.txt", "2.txt"], "id,file,score\n1,2,3\n2,1,4\n", "Both id and file"),

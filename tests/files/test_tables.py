@@ -90,13 +90,19 @@ def test_a_late_windows_character_in_a_tab_separated_text_file(table):
     [
         'id,text,score\n1,"Open,3\n2,Fine.,4\n',
         'id,text,score\n1,"Open,3\n2,"Fine, too.",4\n',
-        'id,text,score\n1,"Open,3\n2,Swallowed.,4\n3,Stray",5\n',
-        'text,score\n"Open,3\nStray",5\n',
     ],
 )
 def test_an_unpaired_quote_never_swallows_rows(table, text):
     with pytest.raises(AesError, match="line 2 is not paired"):
         table(text)
+
+
+@pytest.mark.parametrize(
+    "text", ['id,text,score\n1,"Open,3\n2,Swallowed.,4\n3,Stray",5\n', 'text,score\n"Open,3\nStray",5\n']
+)
+def test_valid_csv_that_may_hide_rows_is_read_and_flagged(table, text):
+    (essay,) = table(text)
+    assert (essay.columns["score"], essay.flags) == ("5", ("merged_rows",))
 
 
 def test_prose_is_not_taken_for_rows_or_cells(table):
