@@ -19,6 +19,8 @@ from .grading.scored import Scored as Scored
 from .grading.scoring import score_essays as score_essays
 from .grading.shap_export import to_shap as to_shap
 from .grading.training import train as train
+from .labelling.agreement import evaluate_labels as evaluate_labels
+from .labelling.labeller import label as label
 from .mining.evaluation import evaluate_miner as evaluate_miner
 from .mining.miner import Miner as Miner
 from .mining.training.train import train_miner as train_miner

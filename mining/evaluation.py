@@ -1,7 +1,7 @@
 """Judge a miner against essays with known arguments."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -10,6 +10,7 @@ from tqdm import tqdm
 from aes.core.argument import Component
 from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.languages.wording import Message
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled, one_language
 from aes.mining.metrics import NO_RELATION, Items, Tally, end_to_end_items, pair_items
@@ -32,18 +33,21 @@ def evaluate_miner(
     miner = Miner.open(miner, references[0].document.language, device)
     known = miner.config.labels.components
     if unknown := {c.type for essay in references for c in essay.argument.components} - set(known):
-        raise AesError(
-            f"The essays have the types {', '.join(sorted(unknown))}, and the miner gives only "
-            f"{', '.join(filter(None, known))}. `aes miner train` makes a miner for other labels."
-        )
+        types = {"unknown": ", ".join(sorted(unknown)), "known": ", ".join(filter(None, known))}
+        raise AesError(Message("miner.other_types", **types))
     progress = tqdm(references, "Mining", unit="essay", disable=None)
     return compare((essay, miner.read(essay.document, essay.text)) for essay in progress)
 
 
 def compare(tagged_essays: Iterable[tuple[Labelled, TaggedEssay]]) -> MinerEvaluation:
+    return summarise(_items(essay, tagged) for essay, tagged in tagged_essays)
+
+
+def summarise(essays: Iterable[Mapping[str, tuple[Items, Items]]]) -> MinerEvaluation:
+    """The figures, from each essay's reference items and predicted items under each measure."""
     items: dict[str, list[tuple[Items, Items]]] = defaultdict(list)
-    for essay, tagged in tagged_essays:
-        for measure, pair in _items(essay, tagged).items():
+    for measures in essays:
+        for measure, pair in measures.items():
             items[measure].append(pair)
     # A corpus of components alone says nothing about relations.
     related = any(reference for reference, _ in items["link"])

@@ -18,13 +18,19 @@ PAIR_REACH = 15
 _RESAMPLES = 1000
 
 
+def owner_of(span: Span, argument: Argument) -> int | None:
+    """The position of the component that covers most of a sentence or token. None if none touches it."""
+    start, end = span
+    overlaps = [min(end, c.end) - max(start, c.start) for c in argument.components]
+    return overlaps.index(max(overlaps)) if max(overlaps, default=0) > 0 else None
+
+
 def end_to_end_items(argument: Argument, units: Sequence[Span]) -> dict[str, Items]:
     """Counted on the reference's sentences or tokens, each owned by the component that covers most of it."""
     owned: dict[int, list[int]] = {}
-    for number, (start, end) in enumerate(units):
-        overlaps = [min(end, c.end) - max(start, c.start) for c in argument.components]
-        if max(overlaps, default=0) > 0:
-            owned.setdefault(overlaps.index(max(overlaps)), []).append(number)
+    for number, span in enumerate(units):
+        if (owner := owner_of(span, argument)) is not None:
+            owned.setdefault(owner, []).append(number)
     types = [component.type for component in argument.components]
     spans = [(owned[n][0], owned[n][-1]) if n in owned else (None, n) for n in range(len(types))]
     tags = {unit: "inside" if unit > run[0] else "begins" for run in owned.values() for unit in run}

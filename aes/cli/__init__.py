@@ -22,6 +22,7 @@ COMMANDS = {
     "compare": "compare how two groups of essays argue",
     "mine": "find the essays' arguments",
     "features": "write the essays' features",
+    "label": "have a language model label essays' arguments",
     "miner": "train or evaluate an argument miner",
     "cache": "show or clear the cache",
 }

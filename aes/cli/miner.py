@@ -54,7 +54,11 @@ def configure(parser: ArgumentParser) -> None:
     evaluate = actions.add_parser("evaluate", help="judge a miner against labelled arguments")
     add_input_options(evaluate)
     add = evaluate.add_argument
-    add("--miner", metavar="DIR", help="(default: the built-in one)")
+    judged = evaluate.add_mutually_exclusive_group().add_argument
+    judged("--miner", metavar="DIR", help="(default: the built-in one)")
+    judged(
+        "--labels", nargs="+", metavar="INPUT", help="judge these labels, as from `aes label`, not a miner"
+    )
     add("-o", "--output", type=Path, metavar="DIR", help="for a page and tables, with each label's figures")
     add("--device", default="cpu", help="cpu (default), cuda or cuda:N")
 
@@ -100,7 +104,10 @@ def _evaluate(args: Namespace) -> int:
     essays = essays_from(args)
     if args.output:
         check_folder(args.output, _EVALUATION)
-    result = aes.evaluate_miner(essays, args.miner, args.device)
+    if args.labels:
+        result = aes.evaluate_labels(essays, aes.read_essays(args.labels, encoding=args.encoding))
+    else:
+        result = aes.evaluate_miner(essays, args.miner, args.device)
     print(result.summary.round(1).to_string(index=False, na_rep=""))
     if args.output:
         language = terminal_language()

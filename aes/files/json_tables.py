@@ -44,10 +44,14 @@ def record_row(place: str, record: Any) -> Row:
 
 def write_json_lines(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        for record in records:
-            line = json.dumps(record, ensure_ascii=False, default=lambda numpy_value: numpy_value.tolist())
-            # Some readers take these for line ends.
-            stream.write(re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+        stream.writelines(map(json_line, records))
+
+
+def json_line(record: Mapping[str, Any]) -> str:
+    """The record as one line, with its line end."""
+    line = json.dumps(record, ensure_ascii=False, default=lambda numpy_value: numpy_value.tolist())
+    # Some readers take these for line ends.
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
 
 
 def _array_rows(text: str) -> Iterator[Row]:

@@ -73,6 +73,8 @@ def fields(words):
     return {name for _, name, _, _ in string.Formatter().parse(words) if name}
 
 
-@pytest.mark.parametrize("topic", ["arguments", "hub", "miner", "output", "pages", "saved", "terminal"])
+@pytest.mark.parametrize(
+    "topic", ["arguments", "hub", "labelling", "miner", "output", "pages", "saved", "terminal"]
+)
 def test_both_languages_say_the_same_things(topic):
     assert fields(wording("zh", topic)) == fields(wording("en", topic))

@@ -1,0 +1,1 @@
+"""Label essays' arguments with a language model, and score given labels against a reference."""
