@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from aes.core.argument import Argument
 from aes.core.document import Document
-from aes.features import cohesion, development, length, lexical, prompt, structure
+from aes.features import cohesion, development, language, length, lexical, prompt, structure
 from aes.features.catalogue import check_groups
 from aes.features.view import Embed, EssayView, Vector
 
@@ -19,6 +19,7 @@ _EXTRACTORS: dict[str, Callable[[EssayView], Mapping[str, float]]] = {
     "development": development.features,
     "length": length.features,
     "lexical": lexical.features,
+    "language": language.features,
     "cohesion": cohesion.features,
     "prompt": prompt.features,
 }

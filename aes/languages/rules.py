@@ -3,8 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from aes.languages.lexicon import Lexicon
+from aes.languages.proofreader import Proofreader
 
 # Typing habits that mean the same in any language. Each maps one character to one, so offsets hold.
 TYPOGRAPHY = str.maketrans(
@@ -13,6 +15,16 @@ TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–−\x96", "-")
     | {"―": "—", "\x97": "—", "\x85": "…"}
 )
+
+
+class Encoder(NamedTuple):
+    """A published encoder."""
+
+    name: str
+    revision: str
+    megabytes: int
+    separator: str
+    """What it is given before each sentence."""
 
 
 class Language(ABC):
@@ -45,6 +57,9 @@ class Language(ABC):
     """Found in a short first line that belongs to the essay, such as an epigraph."""
     paragraph_gap: re.Pattern[str]
     """The white space that marks a paragraph in a text typed without line ends."""
+    proofreader: type[Proofreader]
+    deep_encoder: Encoder
+    """The base-size one that the proofreader learned from, and that `aes train --deep` reads."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon

@@ -67,6 +67,8 @@ def recall(job: Job, store: Cache) -> Analysis | None:
         return None
     whole, wanted = Analysis.from_record(record), set(names(groups))
     part = replace(whole, features={name: value for name, value in whole.features.items() if name in wanted})
+    if "language" not in groups:
+        part = replace(part, slips=())
     return part if "content" in groups else replace(part, ngrams=whole.ngrams[:0], vector=whole.vector[:0])
 
 

@@ -13,6 +13,7 @@ from aes.core.document import Document
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features import extract, hashed_ngrams
+from aes.features.language import find_slips
 from aes.features.signals import measure
 from aes.features.topics import topic_sketch
 from aes.languages.passage import Passage
@@ -93,6 +94,7 @@ class Job:
             analysis,
             argument=argument,
             set_aside=screened.set_aside,
+            slips=find_slips(kept, essay.text) if "language" in groups else (),
             features=extract(kept, argument, essay.text, task=task, flow=flow, embed=embed, groups=groups),
             signals=measure(kept, screened.words_set_aside, task=task, flow=flow),
             topic=topic_sketch(kept),

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from aes.languages.characters import visible
-from aes.languages.rules import TYPOGRAPHY, Language, closing_quotes
+from aes.languages.en.proofreader import EnglishProofreader
+from aes.languages.rules import TYPOGRAPHY, Encoder, Language, closing_quotes
 
 # Frequent in English and rare in other languages that use its alphabet.
 _TELLTALES = re.compile(
@@ -50,6 +51,8 @@ class English(Language):
     statement = re.compile(r"^(?!why|how|what).*\b(?:i|my|is|are|was|were)\b", re.IGNORECASE)
     opening = re.compile(r",$|^(?i:dear)\b.*\.$")
     paragraph_gap = re.compile(r"[^\S\r\n]{3,}|\t")
+    proofreader = EnglishProofreader
+    deep_encoder = Encoder("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 500, " ")
 
     def length(self, text: str) -> int:
         """Its words, as a word processor counts them.

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from aes.languages.characters import plain_letters, visible
-from aes.languages.rules import TYPOGRAPHY, Language, closing_quotes
+from aes.languages.rules import TYPOGRAPHY, Encoder, Language, closing_quotes
+from aes.languages.zh.proofreader import ChineseProofreader
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3041-\u30fa\uac00-\ud7a3]")
@@ -47,6 +48,10 @@ class Chinese(Language):
     statement = re.compile("我(?![们国])")
     opening = re.compile("，$|题记")
     paragraph_gap = re.compile(r"[^\S\r\n]{2,}|\t")
+    proofreader = ChineseProofreader
+    deep_encoder = Encoder(
+        "google-bert/bert-base-chinese", "8f23c25b06e129b6c986331a13d8d025a92cf0ea", 412, ""
+    )
 
     def length(self, text: str) -> int:
         """Its 字, without punctuation. A number or a foreign word counts as one.

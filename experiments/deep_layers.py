@@ -1,0 +1,77 @@
+"""Compare the layers that `aes train --deep` could read, on `train` essays. It needs PyTorch."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import corpora
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import scale
+from transformers import AutoModel, AutoTokenizer
+
+from aes import Essay
+from aes.languages import get_language
+from aes.languages.preparation import prepare
+from aes.mining.deep import windows
+
+TASKS = {
+    "ELLIPSE": corpora.ellipse,
+    "PERSUADE": corpora.persuade,
+    "Chinese": corpora.chinese,
+    "CEDCC": corpora.cedcc,
+}
+CHOICES = ((4,), (6,), (8,), (10,), (12,), (5, 6, 7, 8), (7, 8, 9, 10))
+ESSAYS, FEW = 250, 50
+
+
+@torch.inference_mode()
+def layer_means(essays: Sequence[Essay], language: str) -> np.ndarray:
+    """The mean state of each essay at each layer."""
+    base = get_language(language).deep_encoder
+    tokenizer = AutoTokenizer.from_pretrained(base.name, revision=base.revision)
+    model = AutoModel.from_pretrained(base.name, revision=base.revision, dtype=torch.bfloat16).eval()
+    means = []
+    for essay in essays:
+        texts = [base.separator + sentence.text for sentence in prepare(essay.text, language).sentences]
+        states = []
+        for window in windows(tokenizer(texts, add_special_tokens=False).input_ids):
+            ids = torch.tensor([[tokenizer.cls_token_id, *window, tokenizer.sep_token_id]])
+            states.append(torch.cat(model(ids, output_hidden_states=True).hidden_states)[:, 1:-1])
+        means.append(torch.cat(states, dim=1).float().mean(dim=1).numpy())
+    return np.array(means)
+
+
+def correlations(vectors: np.ndarray, marks: np.ndarray) -> str:
+    """Of a ridge regression with the marks: fitted on few essays, and on the other four fifths."""
+    vectors = scale(vectors)
+
+    def correlation(fitted: np.ndarray, judged: np.ndarray) -> float:
+        ridge = RidgeCV(np.logspace(2, 4, 5)).fit(vectors[fitted], marks[fitted])
+        return np.corrcoef(ridge.predict(vectors[judged]), marks[judged])[0, 1]
+
+    folds = [
+        fold
+        for seed in range(4)
+        for fold in KFold(ESSAYS // FEW, shuffle=True, random_state=seed).split(marks)
+    ]
+    from_few = np.mean([correlation(few, many) for many, few in folds])
+    from_many = np.mean([correlation(many, few) for many, few in folds])
+    return f"{from_few:.3f}; {from_many:.3f}"
+
+
+def compare(folder: Path) -> pd.DataFrame:
+    table = {}
+    for task, read in TASKS.items():
+        essays = random.Random(0).sample(read(folder, "train"), ESSAYS)
+        means = layer_means(essays, essays[0].language)
+        marks = np.array([float(essay.columns["score"]) for essay in essays])
+        table[task] = {str(layers): correlations(means[:, layers].mean(axis=1), marks) for layers in CHOICES}
+    return pd.DataFrame(table)
+
+
+if __name__ == "__main__":
+    print(compare(corpora.parser(__doc__).parse_args().corpora).to_string())
