@@ -9,6 +9,7 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.languages import detect_language
 from aes.languages.preparation import prepare
+from aes.languages.wording import Message
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,20 @@ def labelled(
     """Prepare essays, refusing any that cannot be used. `language`, if given, is what all must be in."""
     result = []
     for essay in essays:
-        name = f"Essay {essay.id!r}" + (f" ({essay.source})" if essay.source else "")
+        naming = "miner.essays.name_and_source" if essay.source else "miner.essays.name"
+        name = Message(naming, id=essay.id, source=essay.source)
         if essay.problem:
-            raise AesError(f"{name}: {essay.problem}")
+            raise AesError(Message("miner.essays.unreadable", essay=name, problem=essay.problem))
         if need_labels and essay.argument is None:
-            raise AesError(f"{name} has no labels. Give a brat folder, an argument file or a CEAMC file.")
+            raise AesError(Message("miner.essays.no_labels", essay=name))
         found = essay.language or detect_language(essay.text) or language
         if found is None:
-            raise AesError(f"{name} is in no known language. Name one with --language.")
+            raise AesError(Message("miner.essays.no_language", essay=name))
         if language not in (None, found):
-            raise AesError(f"{name} is in {found!r}, not {language!r}. A miner is for one language.")
+            raise AesError(Message("miner.essays.other_language", essay=name, found=found, language=language))
         document = prepare(essay.text, found)
         if not document.sentences:
-            raise AesError(f"{name} is blank. Remove it.")
+            raise AesError(Message("miner.essays.blank", essay=name))
         result.append(Labelled(essay.text, document, essay.argument or Argument()))
     return result
 
@@ -45,5 +47,5 @@ def one_language(essays: Iterable[Essay]) -> list[Labelled]:
     """At least one labelled essay, all in the language of the first."""
     listed = list(essays)
     if not listed:
-        raise AesError("There is no essay. Give a brat folder, an argument file or a CEAMC file.")
+        raise AesError(Message("miner.essays.none"))
     return labelled(listed, labelled(listed[:1])[0].document.language)

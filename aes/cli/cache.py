@@ -1,6 +1,8 @@
-"""aes cache"""
+"""aes cache: show or empty the cache."""
 
 from argparse import ArgumentParser, Namespace
+
+from aes.cli.terminal import terminal_language
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,6 +13,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from aes.languages.wording import say
     from aes.pipeline.cache import Cache
 
     cache = Cache()
@@ -18,5 +21,6 @@ def run(args: Namespace) -> int:
         cache.clear()
     print(cache.folder)
     for section, (entries, size) in cache.usage().items():
-        print(f"  {section}: {entries:,} entries, {size / 1e6:,.1f} MB")
+        usage = {"section": section, "entries": entries, "megabytes": size / 1e6}
+        print(say(terminal_language(), "running.cache_usage", **usage))
     return 0

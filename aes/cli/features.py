@@ -1,11 +1,11 @@
 """aes features: write the essays' features."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from aes.cli.grading_options import comma_list
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell, terminal_language
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,5 +23,5 @@ def run(args: Namespace) -> int:
 
     choices = {"groups": args.groups, "model": args.model, "miner": args.miner}
     summary = write_features(essays_from(args), args.output, **choices, **run_options(args))
-    print(summary, file=sys.stderr)
+    tell(summary.describe(terminal_language()))
     return summary.exit_status

@@ -1,10 +1,10 @@
 """aes mine: find the essays' arguments."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell, terminal_language
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,5 +21,5 @@ def run(args: Namespace) -> int:
 
     essays = essays_from(args)
     summary = write_arguments(essays, args.output, miner=args.miner, format=args.format, **run_options(args))
-    print(summary, file=sys.stderr)
+    tell(summary.describe(terminal_language()))
     return summary.exit_status

@@ -1,11 +1,11 @@
 """aes score: score essays."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell, terminal_language
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from aes.languages.wording import Message
     from aes.scoring.batch import write_scores
 
     summary = write_scores(
@@ -32,7 +33,7 @@ def run(args: Namespace) -> int:
         overrides_encoding=args.encoding,
         **run_options(args),
     )
-    print(summary, file=sys.stderr)
+    tell(summary.describe(terminal_language()))
     if args.report:
-        print(f"Open {Path(args.report, 'index.html')} in a browser.", file=sys.stderr)
+        tell(Message("terminal.open", path=Path(args.report, "index.html")))
     return summary.exit_status

@@ -18,7 +18,7 @@ from aes.labelling.endpoint import Endpoint, NoAnswerError, Turn
 from aes.labelling.examples import Example, examples_for, read_examples
 from aes.labelling.label_file import adding_labels
 from aes.labelling.questions import components_question, relations_question
-from aes.languages import detect_language
+from aes.languages import LANGUAGES, detect_language
 from aes.languages.preparation import prepare
 from aes.languages.wording import Message, message_of, wording
 from aes.mining.mined import with_heading
@@ -112,8 +112,9 @@ def label(
                 if essay.problem:
                     _leave_out(essay, essay.problem, run.failed)
                 elif not (document and document.sentences):
-                    reason = "blank" if document or not essay.text.strip() else "other_language"
-                    _leave_out(essay, Message(f"labelling.{reason}"), run.skipped)
+                    reason = "blank" if document or not essay.text.strip() else "no_known_language"
+                    codes = ", ".join(sorted(LANGUAGES))
+                    _leave_out(essay, Message(f"running.{reason}", codes=codes), run.skipped)
                 else:
                     try:
                         argument = _ask(model, essay, document, examples_for(document, shown, shots))

@@ -21,6 +21,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 from platformdirs import user_cache_path
 
+from aes.languages.wording import Message
+
 CacheSection = Literal["cached-arguments", "cached-features"]
 _PRIVATE = 0o700
 _log = logging.getLogger(__name__)
@@ -61,12 +63,7 @@ class Cache:
         except OSError as error:
             if self.warns:
                 self.warns = False
-                _log.warning(
-                    "Cannot write the cache in %s (%s). The results are not affected, but an interrupted "
-                    "run will start again. Free some space there, or set AES_CACHE_DIR to another folder.",
-                    self.folder,
-                    error.strerror,
-                )
+                _log.warning(Message("running.cache_unwritable", folder=self.folder, cause=error.strerror))
 
     def usage(self) -> dict[CacheSection, tuple[int, int]]:
         """For each section, its number of entries and their bytes."""

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
+from aes.languages.wording import Message
 from aes.pipeline.fingerprint import code_fingerprint
 from aes.pipeline.steps import Job
 
@@ -17,7 +18,7 @@ try:
     from distributed import Client, Future, KilledWorker, Worker, WorkerPlugin, get_worker
     from distributed.client import ClosedClientError
 except ImportError as error:
-    raise AesError("--cluster needs Dask. Install it with: pip install 'argument-aes[cluster]'") from error
+    raise AesError(Message("running.cluster.needs_dask")) from error
 
 _SECONDS_TO_WAIT_FOR_A_WORKER = 60
 _JOBS_BETWEEN_COUNTS = 500
@@ -35,14 +36,13 @@ class Cluster:
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
             raise AesError(
-                f"No Dask scheduler answers at {address} ({error}). "
-                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+                Message("running.cluster.no_scheduler", address=address, cause=str(error))
             ) from error
         try:
             self._client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT_FOR_A_WORKER)
         except TimeoutError as error:
             self.close()
-            raise AesError(f"The cluster has no workers. Start some with: dask worker {address}") from error
+            raise AesError(Message("running.cluster.no_workers", address=address)) from error
         self.size = self._jobs = 0
         self._sent: set[str] = set()
 
@@ -76,9 +76,7 @@ class Cluster:
         try:
             yield
         except (CancelledError, ClosedClientError) as error:
-            raise AesError(
-                f"The scheduler at {self._address} has gone. Run the same command to carry on."
-            ) from error
+            raise AesError(Message("running.cluster.gone", address=self._address)) from error
 
 
 class _MinerFiles(WorkerPlugin):
@@ -104,8 +102,5 @@ def _folder_on(worker: Worker, fingerprint: str) -> Path:
 def _run(job: Job, code: str) -> Analysis:
     worker = get_worker()
     if code != code_fingerprint():
-        raise AesError(
-            f"The worker at {worker.address} could give other scores than this machine. Install the same "
-            "releases of argument-aes, jieba, opencc and wordfreq on both, and restart it."
-        )
+        raise AesError(Message("running.cluster.other_release", address=worker.address))
     return replace(job, recipe=replace(job.recipe, miner=_folder_on(worker, job.recipe.fingerprint))).run()

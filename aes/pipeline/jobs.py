@@ -9,6 +9,7 @@ from aes.core.essay import Essay
 from aes.features.catalogue import GROUPS, names
 from aes.files.limits import check_length
 from aes.languages import LANGUAGES, detect_language
+from aes.languages.wording import Message, message_of
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
 from aes.pipeline.fingerprint import code_fingerprint
@@ -35,17 +36,19 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
     try:
         check_length(len(essay.text))
     except AesError as error:
-        return Analysis("unreadable", str(error))
+        return Analysis("unreadable", message_of(error))
     if not any(map(str.isalnum, essay.text)):
         return Analysis("blank", BLANK)
     language = essay.language or detect_language(essay.text)
     if language is None or language not in LANGUAGES:
-        known = " or ".join(f"{rules.name} ({code})" for code, rules in sorted(LANGUAGES.items()))
-        return Analysis("unsupported_language", f"It is not in {known}. If it is, name it with --language.")
+        codes = ", ".join(sorted(LANGUAGES))
+        return Analysis("unsupported_language", Message("running.no_known_language", codes=codes))
     settings = settings_for(language)
     if settings.miner.language != language:
-        found, known = LANGUAGES[language].name, LANGUAGES[settings.miner.language].name
-        return Analysis("unsupported_language", f"It is in {found}, and the model reads {known}.", language)
+        found, known = (Message(f"running.languages.{code}") for code in (language, settings.miner.language))
+        return Analysis(
+            "unsupported_language", Message("running.other_language", found=found, known=known), language
+        )
     if settings.adapt and (essay := settings.adapt(essay)).problem:
         return Analysis("unreadable", essay.problem, language)
     recipe = Recipe(
@@ -73,7 +76,7 @@ def recall(job: Job, store: Cache) -> Analysis | None:
 
 
 def remember(job: Job, analysis: Analysis, store: Cache) -> None:
-    if analysis.status != "failed":
+    if analysis.ok:  # A refusal is quick to find again, and its stored reason could not be translated.
         store.put("cached-features", _key(job, job.recipe.groups), analysis.to_record())
 
 

@@ -18,13 +18,14 @@ from aes.features.signals import measure
 from aes.features.topics import topic_sketch
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
+from aes.languages.wording import Message
 from aes.mining.mined import Mined, with_heading
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
 from aes.screening.setting_aside import screen
 from aes.stats.near_copies import signature
 
-BLANK = "It has no words."
+BLANK = Message("running.blank")
 _FROM_THE_ENCODER = {"content", "development"}
 """The groups that need the miner even for an essay that came with its argument."""
 
@@ -64,7 +65,7 @@ class Job:
             return self.failure(f"{type(error).__name__}: {error}")
 
     def failure(self, cause: str) -> Analysis:
-        reason = f"It could not be analysed ({cause}). If that happens again, please report it."
+        reason = Message("running.failed", cause=cause)
         return Analysis("failed", reason, self.recipe.language)
 
     def _analyse(self) -> Analysis:
@@ -126,5 +127,5 @@ def _thread_pools() -> ThreadpoolController:
 def _load_miner(folder: Path, fingerprint: str, device: str) -> Miner:
     miner = Miner.load(folder, device=device, threads=1)
     if miner.fingerprint != fingerprint:
-        raise AesError(f"The miner in {folder} was changed during the run. Run the same command again.")
+        raise AesError(Message("running.miner_changed", folder=folder))
     return miner

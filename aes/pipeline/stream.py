@@ -13,7 +13,7 @@ from tqdm import tqdm
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.pipeline.cache import Cache
 from aes.pipeline.jobs import SettingsFor, job_for, recall, remember
 from aes.pipeline.steps import Job
@@ -52,11 +52,11 @@ def stream(
     progress: bool = False,
 ) -> Generator[tuple[Essay, Analysis], None, None]:
     if workers is not None and workers < 1:
-        raise AesError(f"The number of workers is {workers}. It must be 1 or more.")
+        raise AesError(Message("running.too_few_workers", workers=workers))
     if not re.fullmatch(r"cpu|cuda(:\d+)?", device):
         raise unknown_choice("device", device, ("cpu", "cuda", "cuda:N"))
     if workers and cluster:
-        raise AesError("A cluster has its own workers. Give either --workers or --cluster.")
+        raise AesError(Message("running.workers_and_cluster"))
     total = length_hint(essays)
     queue = _Queue(settings_for, workers, device, cluster, total)
     # A log file gets a line now and then, not ten a second.

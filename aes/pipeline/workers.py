@@ -13,6 +13,7 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
+from aes.languages.wording import Message
 from aes.pipeline.steps import Job
 
 _BYTES_FOR_A_WORKER = 600_000_000
@@ -68,10 +69,7 @@ class Workers:
     def _crashed(self, job: Job) -> Analysis:
         self._crashes += 1
         if self._crashes == _MOST_CRASHES_IN_A_ROW:
-            raise AesError(
-                "The worker processes keep dying, perhaps for lack of memory. "
-                "Run the same command with --workers 1 to carry on."
-            )
+            raise AesError(Message("running.workers_die"))
         self._spare = _start(1)
         return job.failure("its worker process died, perhaps for lack of memory")
 

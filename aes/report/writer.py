@@ -20,8 +20,9 @@ _NEAR_COPY_SLOT = "<!--near-copy-->"
 class Report:
     """Only one essay's text is held at a time: its page waits to learn whether there is a next one."""
 
-    def __init__(self, folder: PageFolder, language: str | None) -> None:
-        self.folder = folder
+    def __init__(self, pages: PageFolder, language: str | None) -> None:
+        self.folder = pages.path
+        self._pages = pages
         self._language = language
         self._entries: list[ClassRow] = []
         self._waiting: EssayPage | None = None
@@ -45,19 +46,19 @@ class Report:
         for position, other in self._near_copies.items():
             self._show_near_copy(self._entries[position], self._entries[other])
         language = self._language or self._commonest_language()
-        self.folder.write(INDEX, render_class(self._entries, language))
+        self._pages.write(INDEX, render_class(self._entries, language))
 
     def _commonest_language(self) -> str:
         return max(self._languages, key=self._languages.__getitem__, default=_FALLBACK_LANGUAGE)
 
     def _write_waiting(self, is_last: bool) -> None:
         if self._waiting:
-            self.folder.write(self._entries[-1].link, self._waiting.render(is_last))
+            self._pages.write(self._entries[-1].link, self._waiting.render(is_last))
 
     def _show_near_copy(self, entry: ClassRow, other: ClassRow) -> None:
         entry.flags = tuple(dict.fromkeys([*entry.flags, "near_copy"]))
         notice = templates(entry.language).get_template("near_copy.html").render(other=other)
-        self.folder.write(entry.link, self.folder.read(entry.link).replace(_NEAR_COPY_SLOT, notice))
+        self._pages.write(entry.link, self._pages.read(entry.link).replace(_NEAR_COPY_SLOT, notice))
 
 
 @contextmanager

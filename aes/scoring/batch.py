@@ -17,6 +17,7 @@ from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table
 from aes.grading.scored import Scored
 from aes.grading.scoring import ModelChoice, open_model, score_essays
+from aes.languages.wording import Message
 from aes.pipeline.options import RunOptions
 from aes.scoring.overrides import Overrides
 from aes.scoring.summary import Summary
@@ -101,8 +102,10 @@ def _rows(
     with SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY) as spool:
         for scored in map(corrections.apply, scores) if corrections else scores:
             summary.count(scored.essay, scored.analysis)
-            summary.notes["Marks given by a person"] += bool(scored.override and scored.override.mark)
-            summary.notes["Essays whose labels the grader does not know, and so were mined afresh"] += bool(
+            summary.notes[Message("summary.notes.by_a_person")] += bool(
+                scored.override and scored.override.mark
+            )
+            summary.notes[Message("summary.notes.mined_afresh")] += bool(
                 scored.analysis.ok and scored.essay.argument not in (None, scored.analysis.argument)
             )
             if scored.model:

@@ -18,7 +18,7 @@ from aes.files.replacement import StrPath
 from aes.files.table_writing import write_table
 from aes.grading.model import Model
 from aes.grading.scoring import ModelChoice, open_model
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import MinerChoice
 from aes.pipeline.analysing import analyse, mine
 from aes.pipeline.options import RunOptions
@@ -39,13 +39,13 @@ def write_arguments(
     if format not in ("jsonl", "brat"):
         raise unknown_choice("argument format", format, ("jsonl", "brat"))
     if format == "jsonl" and suffix != ".jsonl":
-        raise AesError(f"Cannot write {output}. Name a .jsonl file, or a folder with --format brat.")
+        raise AesError(Message("running.not_jsonl", path=output))
     essays, summary = as_essays(essays), Summary("mined")
 
     def counted() -> Iterator[tuple[Essay, Analysis]]:
         for essay, analysis in mine(essays, miner=miner, **options):
             summary.count(essay, analysis)
-            summary.notes["Essays that came with an argument, and kept it"] += bool(essay.argument)
+            summary.notes[Message("summary.notes.own_argument")] += bool(essay.argument)
             yield essay, analysis
 
     if format == "brat":
@@ -77,7 +77,7 @@ def write_features(
     chosen = check_groups(groups)
     if miner is not None:
         if model is not None or (groups is not None and "content" in chosen):
-            raise AesError("A model, and so the content group, has its own miner. Give --model, not --miner.")
+            raise AesError(Message("running.model_and_miner"))
         chosen = [group for group in chosen if group != "content"]
     own = open_model(model)
     essays, summary = as_essays(essays), Summary("measured")
@@ -103,6 +103,6 @@ def _content(analysis: Analysis, model: Model, summary: Summary) -> dict[str, fl
     }
     if model.grader.seen(pd.DataFrame(cells))[0]:
         # Those scores would give its mark away.
-        summary.notes["Essays without content scores, since the grader was fitted on them"] += 1
+        summary.notes[Message("summary.notes.no_content")] += 1
         return {}
     return {name: weights.apply(cells[SOURCES[name]])[0] for name, weights in model.grader.content.items()}

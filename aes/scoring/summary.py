@@ -1,11 +1,13 @@
 """What a run did, in a few lines for a person."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from aes.core.analysis import FAULTS, Analysis
 from aes.core.essay import Essay
+from aes.languages.wording import DEFAULT_LANGUAGE, Message, say, translated
 
 if TYPE_CHECKING:
     from aes.grading.model import Model
@@ -15,8 +17,10 @@ _MOST_NAMED = 10
 
 @dataclass
 class Summary:
+    """Counts of what became of a batch's essays. As a string it is in English."""
+
     verb: str
-    """What was done to the essays."""
+    """What was done to the essays: "scored", "mined" or "measured"."""
     statuses: Counter[str] = field(default_factory=Counter)
     """Of their analyses."""
     problems: list[str] = field(default_factory=list)
@@ -31,26 +35,36 @@ class Summary:
     def count(self, essay: Essay, analysis: Analysis) -> None:
         self.statuses[analysis.status] += 1
         if not analysis.ok and len(self.problems) < _MOST_NAMED:
-            self.problems.append(f"{essay.id}: {analysis.reason}")
+            self.problems.append(Message("summary.problem", id=essay.id, reason=analysis.reason))
 
     @property
     def exit_status(self) -> int:
         """1 if an essay could not be read or analysed. A blank or foreign one is no fault."""
         return int(any(self.statuses[status] for status in FAULTS))
 
+    def describe(self, language: str = DEFAULT_LANGUAGE) -> str:
+        """The counts, the first few essays that were left out, and the graders that were used."""
+        return "\n".join(translated(line, language) for line in self._lines(language))
+
     def __str__(self) -> str:
+        return self.describe()
+
+    def _lines(self, language: str) -> Iterator[str]:
         total, done = self.statuses.total(), self.statuses["ok"]
-        lines = [f"{self.verb.capitalize()} {done:,} of {total:,} {'essay' if total == 1 else 'essays'}."]
+        yield Message(f"summary.{self.verb}.{'one' if total == 1 else 'several'}", done=done, total=total)
         if done < total:
-            lines.append(f"Not {self.verb}: {_counts(self.statuses - Counter(ok=done))}.")
-            lines += [f"  {problem}" for problem in self.problems]
+            counts = (
+                say(language, "summary.status", status=Message(f"summary.statuses.{status}"), count=count)
+                for status, count in self.statuses.most_common()
+                if status != "ok"
+            )
+            yield Message(f"summary.{self.verb}.rest", statuses=say(language, "summary.comma").join(counts))
+            yield from self.problems
             if more := total - done - len(self.problems):
-                lines.append(f"  …and {more:,} more.")
+                yield Message("summary.more", count=more)
         if self.flagged:
-            lines.append(f"Flagged for a person to check: {self.flagged:,} ({_counts(self.flags)}).")
-        lines += [f"{note}: {essays:,}." for note, essays in self.notes.items() if essays]
-        return "\n".join([*lines, *(model.describe() for model in self.models.values())])
-
-
-def _counts(counter: Counter[str]) -> str:
-    return ", ".join(f"{name} {count:,}" for name, count in counter.most_common())
+            yield Message("summary.flagged", count=self.flagged)
+            for flag, count in self.flags.most_common():
+                yield Message("summary.flag", meaning=Message(f"flags.{flag}"), flag=flag, count=count)
+        yield from (Message("summary.note", note=note, count=n) for note, n in self.notes.items() if n)
+        yield from (model.describe() for model in self.models.values())

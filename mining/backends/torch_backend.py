@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from aes.core.errors import AesError
+from aes.languages.wording import Message
 from aes.mining.model.config import WEIGHTS, MinerConfig
 from aes.mining.model.inputs import Floats, Inputs, Integers, Tags, anchors, pooled_tokens
 from aes.mining.model.network import Network
@@ -22,7 +23,7 @@ def choose_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if name.startswith("cuda") and not torch.cuda.is_available():
-        raise AesError("PyTorch finds no CUDA GPU. Install its CUDA build, or use --device cpu.")
+        raise AesError(Message("running.no_gpu"))
     return torch.device(name)
 
 

@@ -67,6 +67,16 @@ def test_no_control_code_reaches_the_terminal(capsys):
     assert all(line.isprintable() and "Ann" in line for line in lines)
 
 
+@pytest.mark.parametrize("command", ["score", "mine", "features"])
+def test_a_summary_is_in_chinese_and_has_no_control_code(command, set_locale, capsys, tmp_path):
+    set_locale(LANG="zh_CN.UTF-8")
+    aes.write_table([{"id": "\x1b[2JAnn", "text": "……"}], tmp_path / "in.jsonl")
+    assert main([command, str(tmp_path / "in.jsonl"), "-o", str(tmp_path / "out.jsonl")]) == 0
+    *_, done, rest, essay = capsys.readouterr().err.splitlines()
+    assert done.startswith("共 1 篇作文") and rest.endswith("：空白 1 篇。")
+    assert essay == "  \\x1b[2JAnn：其中没有文字。"
+
+
 def fields(words):
     if isinstance(words, dict):
         return {key: fields(value) for key, value in words.items()}
@@ -74,7 +84,8 @@ def fields(words):
 
 
 @pytest.mark.parametrize(
-    "topic", ["arguments", "hub", "labelling", "miner", "output", "pages", "saved", "terminal"]
+    "topic",
+    ["arguments", "hub", "labelling", "miner", "output", "pages", "running", "saved", "summary", "terminal"],
 )
 def test_both_languages_say_the_same_things(topic):
     assert fields(wording("zh", topic)) == fields(wording("en", topic))
