@@ -1,9 +1,14 @@
 """What a person can see of formatted text. Every format is judged by the one rule here."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from aes.core.errors import AesError
+from aes.files.grid_paper import Cells, grid_paragraphs, is_grid_paper
 from aes.files.listed import Content
+from aes.languages.wording import Message
 
 Colour = tuple[float, float, float]
 """Red, green and blue, each from 0 to 1."""
@@ -14,6 +19,8 @@ _LARGEST_TINY_SIZE = 4
 _LEAST_CONTRAST = 0.13
 """In any one of red, green and blue. On white, #e0e0e0 falls short and #d9d9d9 can be read."""
 _PARAGRAPH_EDGE = "\0"
+FEWEST_CHARACTERS_BESIDE_A_PICTURE = 100
+"""With fewer, the text is a name or a heading, and the essay is in the picture."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +69,13 @@ class VisibleText:
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._has_hidden_words = False
+        self._grid: Cells = []
+        """The rows of squared paper that nothing has followed yet. It may go on in the next table."""
 
     def add(self, text: str, appearance: Appearance) -> None:
         if appearance.is_visible or (text.isspace() and not appearance.is_hidden):
+            if text.strip():
+                self._end_grid()
             self._pieces.append(text)
         elif text:
             self._has_hidden_words |= any(map(str.isalnum, text))
@@ -74,7 +85,37 @@ class VisibleText:
     def end_paragraph(self) -> None:
         self._pieces.append(_PARAGRAPH_EDGE)
 
-    def content(self) -> Content:
-        paragraphs = "".join(self._pieces).split(_PARAGRAPH_EDGE)
-        text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
+    @contextmanager
+    def cell(self, row: list[str]) -> Iterator[None]:
+        """What is added meanwhile becomes a cell of this row, for `add_table`."""
+        outside = self._pieces, self._grid
+        self._pieces, self._grid = [], []
+        yield
+        row.append(self._text())
+        self._pieces, self._grid = outside
+
+    def add_table(self, rows: Cells) -> None:
+        if is_grid_paper(rows):
+            self._grid = [*self._grid, *rows]
+        else:
+            self._end_grid()
+            self._add_paragraphs([cell for row in rows for cell in row])
+
+    def content(self, has_picture: bool = False) -> Content:
+        text = self._text()
+        if has_picture and len(text) < FEWEST_CHARACTERS_BESIDE_A_PICTURE:
+            raise AesError(Message("documents.only_a_picture"))
         return Content(text, flags=("hidden_text",) if self._has_hidden_words else ())
+
+    def _text(self) -> str:
+        self._end_grid()
+        paragraphs = "".join(self._pieces).split(_PARAGRAPH_EDGE)
+        return "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
+
+    def _end_grid(self) -> None:
+        if self._grid:
+            self._add_paragraphs(grid_paragraphs(self._grid))
+            self._grid = []
+
+    def _add_paragraphs(self, paragraphs: list[str]) -> None:
+        self._pieces.append(_PARAGRAPH_EDGE.join(["", *paragraphs, ""]))

@@ -33,9 +33,8 @@ class StyleSheets:
                 with suppress(cssselect2.SelectorError):  # A browser skips such a rule too.
                     for selector in cssselect2.compile_selector_list(rule.prelude):
                         self._matcher.add_selector(selector, _declarations(rule.content))
-            elif rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content:
-                if tinycss2.serialize(rule.prelude).strip().lower() in ("all", "screen"):
-                    self._add(tinycss2.parse_rule_list(rule.content))
+            elif _is_for_the_screen(rule):
+                self._add(tinycss2.parse_rule_list(rule.content))
 
     def style(self, element: cssselect2.ElementWrapper, defaults: str) -> Style:
         """An element's own properties, after the cascade. `defaults` are declarations that rank lowest."""
@@ -51,6 +50,11 @@ class StyleSheets:
             ]
             for declaration in declarations
         }
+
+
+def _is_for_the_screen(rule: Any) -> bool:
+    is_media = rule.type == "at-rule" and rule.lower_at_keyword == "media" and bool(rule.content)
+    return is_media and tinycss2.serialize(rule.prelude).strip().lower() in ("all", "screen")
 
 
 def _declarations(source: Any) -> list[Any]:

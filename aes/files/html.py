@@ -1,5 +1,6 @@
 """The text of a web page, or of what an online editor stored, as a browser shows it."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +10,7 @@ from lxml import etree
 
 from aes.core.errors import AesError
 from aes.files import css
-from aes.files.appearance import BLACK, Appearance, VisibleText
+from aes.files.appearance import BLACK, FEWEST_CHARACTERS_BESIDE_A_PICTURE, Appearance, VisibleText
 from aes.files.listed import Content
 from aes.languages.wording import Message
 
@@ -23,6 +24,12 @@ _NO_TEXT = frozenset(
 )
 """Code, controls, tracked deletions and ruby annotations."""
 _EMBEDS = ("iframe", "frame", "object", "embed")
+_BLOCK_TAGS = "p|div|li|h[1-6]|td|pre|blockquote|body"
+_INLINE_TAGS = "span|font|a|b|i|u|s|em|strong|sub|sup|mark|small"
+_BLOCK = re.compile(rf"</(?:{_BLOCK_TAGS})>|^\s*<(?:{_BLOCK_TAGS})(?:\s[^<>]*)?>", re.IGNORECASE)
+_INLINE = re.compile(rf"</(?:{_INLINE_TAGS})>|<br\b[^<>]*>", re.IGNORECASE)
+_LINE_END = re.compile(r"<br\b[^<>]*>[ \t]*(?:\r\n?|\n)?|\r\n?|\n", re.IGNORECASE)
+_ENTITY = re.compile(r"&(?:[a-zA-Z]+|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _KEPT_SPACE = "\ufdd0"
 """A noncharacter, which stands for a space that must not collapse."""
@@ -42,13 +49,24 @@ def html_text(markup: str) -> Content:
         _Page(root, visible).read()
     except RecursionError as error:
         raise AesError(Message("documents.nested_too_deeply")) from error
-    content = visible.content()
+    content = visible.content(has_picture=root.find(".//img") is not None)
     lines = (re.sub(" +", " ", line).strip(" ") for line in content.text.split("\n"))
     text = "\n".join(line.replace(_KEPT_SPACE, " ").replace("\xa0", " ").rstrip() for line in lines)
     text = re.sub(r"\n{3,}", "\n\n", text).strip("\n")
-    if not text and next(root.iter("img", *_EMBEDS), None) is not None:
-        raise AesError(Message("documents.only_a_picture"))
+    if next(root.iter(*_EMBEDS), None) is not None:
+        if len(text) < FEWEST_CHARACTERS_BESIDE_A_PICTURE:
+            raise AesError(Message("documents.embedded_document"))
+        content = content._replace(flags=(*content.flags, "damaged_text"))
     return content._replace(text=text)
+
+
+def typed_text(text: str) -> Content:
+    """Online editors store HTML. An essay that only mentions a tag, or has x < y, is plain text."""
+    if _BLOCK.search(text):
+        return html_text(text)
+    if _INLINE.search(text):  # Without blocks, line ends are the writer's own.
+        return html_text(_LINE_END.sub("<br>", text))
+    return Content(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
 def parse_html(markup: str) -> Any:

@@ -1,30 +1,32 @@
-"""Limits on what is read, far above real essays. Past one, only that essay is refused."""
+"""Limits on what is read, far above real essays. Past one, only that essay or file is refused."""
 
 from aes.core.errors import AesError
+from aes.languages.wording import Message
 
 MEGABYTE = 1_000_000
 LONGEST_ESSAY = 100_000
 """In characters: about 17,000 English words."""
 LARGEST_TEXT_FILE = 1 * MEGABYTE
 LARGEST_DOCUMENT = 50 * MEGABYTE
-"""A .docx or PDF with its pictures."""
-LARGEST_WORD_TEXT = 10 * MEGABYTE
-"""What the text of a .docx unpacks to, with its markup. No other part is unpacked."""
+"""With its pictures."""
+LARGEST_MARKUP = 10 * MEGABYTE
+"""What the text or the styles of a .docx or .odt unpack to. Its pictures are never unpacked."""
 LARGEST_PACKED_TABLE = 2000 * MEGABYTE
-"""What a workbook, or a table in a ZIP, unpacks to."""
+"""What a workbook unpacks to."""
+LARGEST_ZIP = 2000 * MEGABYTE
+"""What a ZIP unpacks to, with the ZIPs inside it."""
+MOST_FILES_IN_A_ZIP = 200_000
+DEEPEST_ZIP = 3
+"""A student's own ZIP, in the one that a platform makes for each student, in the download."""
+DEEPEST_FOLDER = 50
 MOST_PAGES = 100
 
 
 def check_length(characters: int) -> None:
     if characters > LONGEST_ESSAY:
-        raise AesError(
-            f"It is over the limit of {LONGEST_ESSAY:,} characters. If it is several essays, separate them."
-        )
+        raise AesError(Message("documents.too_long", limit=LONGEST_ESSAY))
 
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise AesError(
-            f"It comes to {size / MEGABYTE:,.1f} MB, over the limit of {limit // MEGABYTE:,} MB. "
-            "Split it, or save a copy with only the essay's text."
-        )
+        raise AesError(Message("documents.too_large", size=size / MEGABYTE, limit=limit // MEGABYTE))

@@ -28,7 +28,7 @@ class Prompts:
             file = File.at(self.file)
             protect(self.file)
             with naming(file.source):
-                self._for_all = read_document(file, encoding).strip()
+                self._for_all = read_document(file, encoding).text.strip()
 
     def wording(self, name: str) -> str:
         """The prompt of an essay whose own row says `name`."""
@@ -46,7 +46,7 @@ def _key(name: str) -> str:
 
 def _names_a_file(given: StrPath) -> bool:
     """A mistyped file name must not be taken for the task's wording."""
-    extensions = (*DOCUMENT_READERS, *TABLE_SUFFIXES, ".doc", ".rtf", ".odt")
+    extensions = (*DOCUMENT_READERS, *TABLE_SUFFIXES, ".doc")
     return not isinstance(given, str) or given.lower().endswith(extensions)
 
 

@@ -1,6 +1,5 @@
 """The essays in a table's rows."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -10,7 +9,7 @@ from aes.core.errors import AesError
 from aes.files.arguments import read_argument
 from aes.files.columns import GIVEN_ID, fold, missing_column
 from aes.files.grid import Row
-from aes.files.html import html_text
+from aes.files.html import typed_text
 from aes.files.listed import Content, ListedEssay
 from aes.languages.wording import Message
 
@@ -19,12 +18,6 @@ _TOTAL = re.compile(
     r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
     r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
 )
-_BLOCK_TAGS = "p|div|li|h[1-6]|td|pre|blockquote|body"
-_INLINE_TAGS = "span|font|a|b|i|u|s|em|strong|sub|sup|mark|small"
-_BLOCK = re.compile(rf"</(?:{_BLOCK_TAGS})>|^\s*<(?:{_BLOCK_TAGS})(?:\s[^<>]*)?>", re.IGNORECASE)
-_INLINE = re.compile(rf"</(?:{_INLINE_TAGS})>|<br\b[^<>]*>", re.IGNORECASE)
-_LINE_END = re.compile(r"<br\b[^<>]*>[ \t]*(?:\r\n?|\n)?|\r\n?|\n", re.IGNORECASE)
-_ENTITY = re.compile(r"&(?:[a-zA-Z]+|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 
 
 def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[ListedEssay]:
@@ -72,14 +65,5 @@ def _row_content(row: Row) -> Content:
         raise AesError(Message("tables.no_text_field"))
     text = row.cells["text"]
     # An argument's offsets count the text as it stands.
-    content = Content(text, read_argument(row.record, text)) if row.record else _cell_content(text)
+    content = Content(text, read_argument(row.record, text)) if row.record else typed_text(text)
     return content._replace(flags=tuple(dict.fromkeys((*content.flags, *row.flags))))
-
-
-def _cell_content(text: str) -> Content:
-    """Online editors store HTML. An essay that only mentions a tag, or has x < y, is plain text."""
-    if _BLOCK.search(text):
-        return html_text(text)
-    if _INLINE.search(text):  # Without blocks, line ends are the writer's own.
-        return html_text(_LINE_END.sub("<br>", text))
-    return Content(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))

@@ -17,9 +17,11 @@ from aes.files.grid import Row
 from aes.files.limits import LARGEST_TEXT_FILE
 from aes.files.listed import Content, ListedEssay
 from aes.files.listing import File, list_files, parsing
+from aes.files.platforms import find_work
 from aes.files.replacement import protect
 from aes.files.rows import row_entries
 from aes.files.tables import TABLE_SUFFIXES, table_rows
+from aes.languages.wording import Message, message_of, some_of
 
 _log = logging.getLogger("aes")
 _BRAT_SETTINGS = ".conf"
@@ -40,6 +42,7 @@ class Source:
             files = [File.at(path.with_suffix(".txt")), *files]
         names = {aside_path.name for aside_path in aside}
         files = [file for file in files if file.path.name not in names or file.path.resolve() not in aside]
+        self._work, files = ([], files) if self._is_single else find_work(files, encoding)
         texts = {file.stem for file in files if file.suffix == ".txt"}
         self._annotations = {
             file.stem: file for file in files if file.suffix == ".ann" and file.stem in texts
@@ -50,10 +53,18 @@ class Source:
         self._has_documents = any(file.suffix in DOCUMENT_READERS for file in files)
         self._files = [file for file in files if self._holds_essays(file)]
         self.stems = Counter(file.stem for file in self._files if file not in self._tables)
-        for file in (*self._files, *self._annotations.values()):
+        self.stems.update(work.id for work in self._work)
+        submitted = (each.file for work in self._work for each in work.files)
+        for file in (*self._files, *self._annotations.values(), *submitted):
             protect(file.path)
+        if redone := [work.last.name or work.id for work in self._work if len(work.attempts) > 1]:
+            _log.warning(
+                Message("documents.platforms.drafts", source=path, count=len(redone), names=some_of(redone))
+            )
 
     def __iter__(self) -> Iterator[ListedEssay]:
+        for work in self._work:
+            yield ListedEssay(self.prefix + work.id, work.last.file.source, work.read, work.cells)
         for file in self._files:
             if file not in self._tables:
                 name = file.stem if self.stems[file.stem] == 1 else file.name
@@ -65,8 +76,8 @@ class Source:
                 )
             except AesError as error:
                 if self._is_single:
-                    raise AesError(f"{file.source}: {error}") from error
-                yield ListedEssay(file.name, file.source, problem=str(error))
+                    raise AesError(Message("tables.at", place=file.source, problem=error)) from error
+                yield ListedEssay(file.name, file.source, problem=message_of(error))
 
     def _first_rows(self, file: File) -> list[Row]:
         return list(islice(table_rows(file, self._encoding, self._named), 20))
@@ -95,27 +106,23 @@ class Source:
         if is_mined or (
             "status" in columns and "text" not in columns and columns & {"raw_score", "language"}
         ):
-            _log.warning("%s is left out: it is an earlier result.", file.source)
+            _log.warning(Message("documents.earlier_result", source=file.source))
             return False
         if any(row.record or len(row.cells.get("text", "")) > _LONGER_THAN_A_TITLE for row in rows):
             return True
         protect(file.path)
-        _log.warning(
-            "%s is left out: it has no column of essays. Give marks with --scores, and name a column of "
-            "essays with --text-column.",
-            file.source,
-        )
+        _log.warning(Message("documents.no_essay_column", source=file.source))
         return False
 
     def _document(self, file: File) -> Content:
         if file.suffix == ".ann":
-            raise AesError("The .txt file that these annotations belong to is missing. Put it beside them.")
-        text = read_document(file, self._encoding)
+            raise AesError(Message("documents.annotations_alone"))
+        content = read_document(file, self._encoding)
         if file.suffix != ".txt" or file.stem not in self._annotations:
-            return Content(text)
+            return content
         with parsing(".ann"):
             annotations = self._annotations[file.stem].read(2 * LARGEST_TEXT_FILE)
-        return Content(*read_brat(text, decode(annotations, self._encoding)))
+        return Content(*read_brat(content.text, decode(annotations, self._encoding)))
 
 
 def tell_apart(sources: Sequence[Source]) -> None:
