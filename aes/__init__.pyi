@@ -36,5 +36,6 @@ from .scoring.batch import score as score
 from .scoring.batch import write_scores as write_scores
 from .scoring.exports import write_arguments as write_arguments
 from .scoring.exports import write_features as write_features
+from .scoring.gradebook import fill_gradebook as fill_gradebook
 
 __version__: str

@@ -25,12 +25,11 @@ from aes.grading.marks import is_unmarked
 from aes.grading.model import Model
 from aes.grading.prior import builtin_prior
 from aes.grading.scale import Scale
-from aes.languages import detect_language
+from aes.grading.scoring import model_for_essays
 from aes.mining.miner import MinerChoice
 from aes.pages import Page
 from aes.pipeline.options import RunOptions
 
-BUILTIN = "builtin"
 _SECOND_RATER = "score2"
 
 
@@ -112,7 +111,7 @@ def evaluate(
 
     if (splitter, kind, groups, prior, miner) != (Splitter(), "boosted", None, True, None):
         raise AesError("A saved model is judged as it is. With --model, leave out the options for fitting.")
-    saved = _load(model, listed)
+    saved = model_for_essays(model, listed)
     listed = list(map(saved.adapt, listed))
     criterion = column if column in saved.graders else saved.column
     grader = saved.graders[criterion]
@@ -141,15 +140,6 @@ def _measure(
         sample.left_out,
         sample.notes,
     )
-
-
-def _load(model: Model | str | os.PathLike[str], essays: Sequence[Essay]) -> Model:
-    if model != BUILTIN:
-        return Model.open(model)
-    languages = pd.Series([essay.language or detect_language(essay.text) for essay in essays]).mode()
-    if languages.empty:
-        raise AesError("None of these essays is in a language that has a built-in grader.")
-    return Model.builtin(languages[0])
 
 
 def _on_scale_of(own: Scale, essays: Sequence[Essay], column: str) -> Scale:

@@ -35,7 +35,7 @@ USUAL_NAMES = {
 _ROLES = {re.sub("['_]", "", name): role for role, names in USUAL_NAMES.items() for name in names.split()}
 _REMARK = re.compile(r"\(.*\)|\[.*\]|/[\s_]*\d+$|out[ _]of[ _]\d+$")
 _FULL_MARKS = re.compile(
-    r"(?:out of|max(?:imum)?|满分|滿分|[(\[] ?/|(?<!\d)/|(?<= )/)[ :.]*(\d+(?:\.\d+)?)(?![\d/])"
+    r"(?:out of|total pts|max(?:imum)?|满分|滿分|[(\[] ?/|(?<!\d)/|(?<= )/)[ :.]*(\d+(?:\.\d+)?)(?![\d/])"
     r"|[(\[](\d+(?:\.\d+)?) ?(?:分|marks|points|pts)[)\]]"
 )
 

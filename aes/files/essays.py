@@ -24,8 +24,10 @@ _KEPT_UNLESS_GIVEN = ("prompt", "title", "language", "name", "class")
 _NEVER_JOINED = ("text", "id", GIVEN_ID)
 
 
-class _Joined(NamedTuple):
-    columns: Sequence[str]
+class Joined(NamedTuple):
+    """A sheet, and its rows by essay id."""
+
+    sheet: Sheet
     rows: Mapping[str, Row]
 
     def laid_over(self, essay_id: str, own: Mapping[str, str]) -> dict[str, str]:
@@ -33,7 +35,7 @@ class _Joined(NamedTuple):
         given = self.rows[essay_id].cells if essay_id in self.rows else {}
         kept = (*_NEVER_JOINED, "student_id", "platform") if own.get("platform") else _NEVER_JOINED
         cells = dict(own)
-        for column in self.columns:
+        for column in self.sheet.columns:
             cell = given.get(column, "")
             if column not in kept and (cell or column not in _KEPT_UNLESS_GIVEN):
                 cells[column] = cell
@@ -57,14 +59,14 @@ class Essays:
         self._conditions = conditions
         self._prompts = prompts
         self._language = language
-        self._joins: list[_Joined] = []
+        self.sheets: list[Joined] = []
         self.columns: dict[str, None] = {}
         """The names of the cells that any of the essays has."""
         self.id_column = named.get("id")
         """As the user named it, for the sheets that are joined later."""
         if sheets:
             students = self.students()
-            self._joins = [_join(sheet, students) for sheet in sheets]
+            self.sheets = [_join(sheet, students) for sheet in sheets]
         self._length = self._survey(named)
         self.index = None if index is None else index[list(map(self._is_wanted, self._entries()))]
         """The pandas index of the essays, if they are the rows of one DataFrame or Series."""
@@ -99,7 +101,7 @@ class Essays:
                 seen[name] = 1
                 repeats = entry.id if name != entry.id else ""
                 cells = ({GIVEN_ID: repeats} if repeats else {}) | dict(entry.cells)
-                for joined in self._joins:
+                for joined in self.sheets:
                     cells = joined.laid_over(name, cells)
                 yield replace(entry, id=name, cells=cells | {"id": name}, repeats=repeats)
 
@@ -130,7 +132,7 @@ class Essays:
                 count += 1
                 if entry.repeats:
                     repeated.append(entry.id)
-                if any(entry.id not in joined.rows for joined in self._joins):
+                if any(entry.id not in joined.rows for joined in self.sheets):
                     unmarked.append(entry.id)
                 if self._prompts.lacks(name := entry.cells.get("prompt", "")):
                     unworded.add(name or "(none)")
@@ -194,10 +196,10 @@ def notice(key: str, names: Collection[str], **values: object) -> None:
         _log.warning(Message(key, count=len(names), names=some_of(names), **values))
 
 
-def _join(sheet: Sheet, students: Sequence[Student]) -> _Joined:
+def _join(sheet: Sheet, students: Sequence[Student]) -> Joined:
     rows, spare = join(sheet, students)
     notice("sheets.without_essay", spare, source=sheet.source)
-    return _Joined(sheet.columns, rows)
+    return Joined(sheet, rows)
 
 
 def _none_is_wanted(conditions: Sequence[RowFilter], values: Mapping[RowFilter, Collection[str]]) -> AesError:

@@ -168,7 +168,7 @@ def _best_id_column(sheet: Sheet, register: _Register) -> tuple[str, list[list[i
     else:
         # A column called Essay may hold file names, and Moodle translates the heading of its first.
         columns = [*filter(is_id, sheet.headed), *candidates("text", sheet.headed)]
-        columns += sheet.headed[:1] if register.is_from_moodle and _lists_participants(sheet) else []
+        columns += sheet.headed[:1] if register.is_from_moodle and lists_participants(sheet) else []
     if not columns:
         if "name" not in sheet.columns:
             raise missing_column("id", sheet.id_column, sheet.columns)
@@ -184,7 +184,8 @@ def _best_id_column(sheet: Sheet, register: _Register) -> tuple[str, list[list[i
     return best, found[best]
 
 
-def _lists_participants(sheet: Sheet) -> bool:
+def lists_participants(sheet: Sheet) -> bool:
+    """Whether its first column is that of Moodle's grading worksheet."""
     return all(_PARTICIPANT.fullmatch(row.cells.get(sheet.headed[0], "")) for row in sheet.rows)
 
 

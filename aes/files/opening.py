@@ -154,7 +154,7 @@ def _frame_entries(frame: Any, named: Mapping[str, str]) -> list[ListedEssay]:
 def _is_prose(given: str) -> bool:
     """Whether a string that should be a path is rather an essay's text. This only chooses the error."""
     has_words = re.search(r"\n|[，。！？]|\s.*[.!?]\s*$|(?:\s[^\s/\\]+){5}", given)
-    return bool(has_words) and not os.path.exists(given)
+    return bool(has_words) and not os.path.exists(given)  # noqa: PTH110 (Path raises on a long name)
 
 
 def _check_encoding(encoding: str) -> None:

@@ -18,6 +18,9 @@ _TOTAL = re.compile(
     r"(?:(?:class|grand|overall) )?(?:total|average|avg|mean|median)(?: mark| score)?s?[.:]?"
     r"|(?:班级)?(?:[合总總][计計]|总分|平均[分值]?|均分|最[高低]分):?"
 )
+_FULL_MARKS = re.compile(
+    r"points possible|maximum|max(?:imum|\.)? (?:marks?|score|points)|full marks|out of|满分|滿分"
+)
 
 
 def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> Iterator[ListedEssay]:
@@ -41,9 +44,18 @@ def row_entries(rows: Iterable[Row], source: str, named: Mapping[str, str]) -> I
 
 def is_total_row(row: Row) -> bool:
     """Whether it has a label such as Total in place of an id, and no essay."""
+    return bool(_TOTAL.fullmatch(_label(row))) or is_full_marks_row(row)
+
+
+def is_full_marks_row(row: Row) -> bool:
+    """Whether it says what each column is out of, as Canvas's row Points Possible does."""
+    return bool(_FULL_MARKS.fullmatch(_label(row)))
+
+
+def _label(row: Row) -> str:
     text = row.cells.get("text", "").strip()
     label = row.cells.get("id") or text or next(filter(None, row.cells.values()), "")
-    return text in ("", label) and len(label) < _LONGEST_ID and bool(_TOTAL.fullmatch(fold(label)))
+    return fold(label) if text in ("", label) and len(label) < _LONGEST_ID else ""
 
 
 def _flag_split_essays(rows: Iterable[Row]) -> Iterator[Row]:

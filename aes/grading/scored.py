@@ -14,11 +14,15 @@ _DECIMALS = 6
 
 @dataclass(frozen=True)
 class Override:
+    """What a person decided about an essay."""
+
     mark: str | None
-    """As the scale writes it. None if the person left only a note."""
+    """As it is written: "4.5", "B" or "absent". None if the person gave no total."""
     score: float | None
-    """The mark as a number on the scale."""
+    """The mark as a number, which may lie between or below the scale's levels. None for "absent"."""
     note: str = ""
+    traits: Mapping[str, "Override"] = field(default_factory=dict, hash=False, repr=False)
+    """The person's marks for single criteria, by the names that `Scored.traits` uses."""
 
 
 @dataclass(frozen=True)
@@ -70,21 +74,26 @@ class Scored:
         """The machine's score as people write it."""
         return None if self.grader is None or self.score is None else self.grader.scale.format(self.score)
 
+    @property
+    def final_mark(self) -> str | float | None:
+        """A person's mark where there is one, and otherwise the machine's. A number stays a number."""
+        return _overridden(self._cell(self.score), self.override)
+
     def row(self, with_overrides: bool = False) -> dict[str, Any]:
-        """Its row in a table of scores. `score` is a person's mark, if one overrides the machine's."""
+        """Its row in a table of scores. `score` and `score_TRAIT` are a person's, where she gave any."""
         low, high = self.range or (None, None)
+        shows_both = with_overrides or self.override is not None
         row = {
             "id": self.essay.id,
-            "score": self._final_cell(),
+            "score": self.final_mark,
             "raw_score": _rounded(self.raw_score),
             "status": self.status,
             "flags": " ".join(self.flags),
         }
-        if with_overrides or self.override:
-            row |= {
-                "machine_score": self._cell(self.score),
-                "note": self.override.note if self.override else "",
-            }
+        row |= {name: self.essay.columns[name] for name in ("name", "class") if name in self.essay.columns}
+        if shows_both:
+            row["machine_score"] = self._cell(self.score)
+            row["note"] = self.override.note if self.override else ""
         row |= {
             "likely_low": self._cell(low),
             "likely_high": self._cell(high),
@@ -97,17 +106,15 @@ class Scored:
             "grader": self.model.name if self.model else None,
             "grader_hash": self.model.hash if self.model else None,
         }
-        for name, trait in self.traits.items():
-            row[f"score_{name}"], row[f"raw_score_{name}"] = (
-                trait._cell(trait.score),
-                _rounded(trait.raw_score),
-            )
+        given = self.override.traits if self.override else {}
+        for name in dict.fromkeys([*self.traits, *given]):
+            trait = self.traits.get(name) or Scored(self.essay, self.analysis)
+            machines = trait._cell(trait.score)
+            row[f"score_{name}"] = _overridden(machines, given.get(name))
+            row[f"raw_score_{name}"] = _rounded(trait.raw_score)
+            if shows_both:
+                row[f"machine_score_{name}"] = machines
         return row
-
-    def _final_cell(self) -> str | float | None:
-        if self.override is None or self.override.score is None:
-            return self._cell(self.score)
-        return _as_cell(self.override.mark, self.override.score)
 
     def _cell(self, number: float | None) -> str | float | None:
         return (
@@ -115,6 +122,12 @@ class Scored:
             if number is None or self.grader is None
             else _as_cell(self.grader.scale.format(number), number)
         )
+
+
+def _overridden(machines: str | float | None, override: Override | None) -> str | float | None:
+    if override is None or override.mark is None:
+        return machines
+    return override.mark if override.score is None else _as_cell(override.mark, override.score)
 
 
 def _as_cell(mark: str | None, number: float) -> str | float | None:

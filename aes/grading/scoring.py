@@ -1,6 +1,7 @@
 """From essays to scores."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -11,17 +12,21 @@ from typing import Unpack
 import pandas as pd
 
 from aes.core.analysis import Analysis
+from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features.catalogue import check_groups
 from aes.grading.fitted import BASE, FittedGrader
 from aes.grading.model import Model
 from aes.grading.scored import Explanation, Scored
+from aes.languages import detect_language
+from aes.languages.wording import Message
 from aes.pipeline.jobs import AnalysisSettings
 from aes.pipeline.options import RunOptions
 from aes.pipeline.stream import stream
 from aes.pipeline.table import to_table
 
 ModelChoice = Model | str | os.PathLike[str] | None
+BUILTIN = "builtin"
 _GRADED_TOGETHER = 128
 
 
@@ -56,7 +61,18 @@ def score_essays(
 
 
 def open_model(model: ModelChoice) -> Model | None:
-    return None if model is None else Model.open(model)
+    """None stands for each language's built-in model."""
+    return None if model is None or model == BUILTIN else Model.open(model)
+
+
+def model_for_essays(model: Model | str | os.PathLike[str], essays: Iterable[Essay]) -> Model:
+    """The one model that a study needs. "builtin" is that of the language of most of the essays."""
+    if own := open_model(model):
+        return own
+    languages = Counter(filter(None, (essay.language or detect_language(essay.text) for essay in essays)))
+    if not languages:
+        raise AesError(Message("scoring.no_builtin"))
+    return Model.builtin(max(sorted(languages), key=languages.__getitem__))
 
 
 def _score_chunk(

@@ -17,6 +17,7 @@ from aes.grading.mark_columns import has_cells, read_marks
 from aes.grading.marked import log_left_out, marked_table
 from aes.grading.model import Model
 from aes.grading.scale import Scale
+from aes.grading.scoring import model_for_essays
 from aes.languages.wording import unknown_choice
 from aes.mining.miner import MinerChoice
 from aes.pipeline.options import RunOptions
@@ -83,7 +84,7 @@ def extract_rules(
         marked = marked_table(listed, column, scale=scale, miner=miner, groups=computed, **options)
         study = Study.of_marks(*marked, groups, seed)
     else:
-        study = _study_of_model(listed, Model.open(model), column, also, seed, options)
+        study = _study_of_model(listed, model_for_essays(model, listed), column, also, seed, options)
     traits = {name: marks[study.table.index] for name, marks in traits.items()}
     audited = audit(study, rubric, traits) if rubric else None
     return measure(study, audited, resamples, seed, options.get("progress", False))

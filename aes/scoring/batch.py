@@ -1,24 +1,31 @@
-"""Score a whole batch: the table of scores with near-copies flagged, people's overrides and the report."""
+"""Score a whole batch: the table of scores with near-copies flagged, people's marks and the report."""
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import pandas as pd
 
 from aes.core.analysis import Analysis
+from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.files.essays import students_of
+from aes.files.essays import Essays, students_of
+from aes.files.grid import Row
 from aes.files.opening import as_essays, index_of
+from aes.files.own_tables import starts_with, write_own_table
 from aes.files.replacement import StrPath
-from aes.files.table_writing import write_table
+from aes.grading.model import Model
 from aes.grading.scored import Scored
 from aes.grading.scoring import ModelChoice, open_model, score_essays
-from aes.languages.wording import Message
+from aes.languages.wording import DEFAULT_LANGUAGE, Message, translated
 from aes.pipeline.options import RunOptions
+from aes.scoring.earlier import added_columns, is_table_of_scores, typed_marks
+from aes.scoring.given_marks import is_given, is_same_mark, models_in_use
+from aes.scoring.gradebook import Gradebook
 from aes.scoring.overrides import Overrides
 from aes.scoring.summary import Summary
 from aes.stats.near_copies import near_copies
@@ -27,6 +34,8 @@ if TYPE_CHECKING:
     from aes.report.writer import Report
 
 _SPOOL_BYTES_IN_MEMORY = 1_000_000
+_FIRST_COLUMNS = ("id", "score", "raw_score", "status", "flags")
+_OPTIONAL_COLUMNS = ("name", "class", "given_score")
 
 
 def score(
@@ -39,14 +48,38 @@ def score(
     overrides_encoding: str | None = None,
     **options: Unpack[RunOptions],
 ) -> pd.DataFrame:
-    """The table that `aes score` writes, with a row for every essay in input order.
+    """Score essays, and give the table that `aes score` writes.
 
-    `inputs` is what `read_essays` takes or, for its options, what it returns. `write_scores` gives the rest.
+    Parameters
+    ----------
+    inputs : what `read_essays` takes or, for its options, what it returns
+    model : Model, path or "builtin", optional
+        By default each language has its built-in one.
+    report : path, optional
+        A folder for the teacher's pages.
+    report_language : {"en", "zh"}, optional
+        That of the pages. By default it is each essay's own.
+    overrides : path, optional
+        A sheet of marks and notes by a person, which stand in place of the machine's.
+    overrides_encoding : str, optional
+        That sheet's, if it cannot be detected.
+    **options
+        `workers`, `device`, `cluster`, `cache` and `progress`, as for `analyse`.
+
+    Returns
+    -------
+    DataFrame
+        A row for every essay, in input order. It keeps the index of a DataFrame or Series.
+
+    Examples
+    --------
+    >>> score("examples/essays/en-01.txt")[["id", "status"]]
+          id  status
+    0  en-01  scored
     """
-    essays = as_essays(inputs)
-    with _opened(report, report_language) as pages:
-        rows = _rows(essays, model, pages, overrides, overrides_encoding, Summary("scored"), options)
-        return pd.DataFrame(list(rows), index=index_of(inputs))
+    batch = _Batch.of(inputs, model, overrides, overrides_encoding)
+    with batch.reporting(report, report_language):
+        return pd.DataFrame(list(batch.rows(options)), index=index_of(inputs))
 
 
 def write_scores(
@@ -58,74 +91,178 @@ def write_scores(
     report_language: str | None = None,
     overrides: StrPath | None = None,
     overrides_encoding: str | None = None,
+    fill: StrPath | None = None,
+    fill_column: str | None = None,
+    force: bool = False,
+    reason_language: str = DEFAULT_LANGUAGE,
     **options: Unpack[RunOptions],
 ) -> Summary:
-    """Score any number of essays into a table file, or to standard output if `output` is None.
+    """Score any number of essays into a table file, in little memory.
 
-    `model` is a model or its folder; by default each language has its built-in one. `report` is a folder for
-    the teacher's pages, and `overrides` a sheet of marks that people corrected.
+    Parameters
+    ----------
+    essays, model, report, report_language, overrides, overrides_encoding, **options
+        As for `score`.
+    output : path or None
+        A .csv, .tsv, .xlsx or .jsonl file. None prints CSV.
+    fill : path, optional
+        A gradebook. `output` is then a copy of it with the marks filled in, as from `fill_gradebook`.
+    fill_column : str, optional
+        The heading of the gradebook's column for the marks.
+    force : bool
+        Replace `output` even if it is not an unedited table of scores. An input is never replaced.
+    reason_language : {"en", "zh"}
+        That of the column `reason`.
+
+    Returns
+    -------
+    Summary
+        The counts that the command prints.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> summary = write_scores("examples/essays/en-01.txt", Path(tempfile.mkdtemp(), "scores.csv"))
+    >>> print(str(summary).splitlines()[0])
+    Scored 1 of 1 essay.
     """
-    essays, summary = as_essays(essays), Summary("scored")
-    with _opened(report, report_language) as pages:
-        if pages and report and output and Path(output).resolve().is_relative_to(Path(report).resolve()):
+    if fill and (output is None or output == "-"):
+        raise AesError(Message("scoring.fill_needs_output"))
+    if fill_column and not fill:
+        raise AesError(Message("scoring.column_needs_fill"))
+    batch = _Batch.of(essays, model, overrides, overrides_encoding, fill, fill_column)
+    with batch.reporting(report, report_language):
+        if (
+            batch.report
+            and report
+            and output
+            and Path(output).resolve().is_relative_to(Path(report).resolve())
+        ):
             # The report replaces its whole folder, so a table inside it must arrive with it.
-            output = pages.folder / Path(output).resolve().relative_to(Path(report).resolve())
-        write_table(_rows(essays, model, pages, overrides, overrides_encoding, summary, options), output)
-    return summary
+            output = batch.report.folder.path / Path(output).resolve().relative_to(Path(report).resolve())
+        rows = batch.rows(options, reason_language)
+        if batch.gradebook and output:
+            with batch.gradebook.writing(output, force):
+                for _ in rows:  # Making the rows fills the gradebook and the report.
+                    pass
+            batch.summary.filled = batch.gradebook.filled
+        else:
+            write_own_table(rows, output, "scores", batch.loses_nothing_of, force=force)
+    return batch.summary
 
 
-def _opened(report: StrPath | None, language: str | None) -> AbstractContextManager["Report | None"]:
-    if report is None:
-        return nullcontext()
-    from aes.report.writer import open_report
+@dataclass
+class _Batch:
+    essays: Iterable[Essay]
+    model: Model | None
+    sheets: list[Overrides]
+    """People's marks. A later sheet's take the place of an earlier one's."""
+    gradebook: Gradebook | None = None
+    report: "Report | None" = None
+    summary: Summary = field(default_factory=lambda: Summary("scored"))
 
-    return open_report(report, language)
+    @classmethod
+    def of(
+        cls,
+        inputs: Any,
+        choice: ModelChoice,
+        overrides: StrPath | None,
+        encoding: str | None,
+        fill: StrPath | None = None,
+        fill_column: str | None = None,
+    ) -> Self:
+        essays, model = as_essays(inputs), open_model(choice)
+        sheets, gradebook = Overrides.of_joined_sheets(essays, model, strict=bool(model or fill)), None
+        if overrides or fill:
+            essays = list(essays) if isinstance(essays, Iterator) else essays
+            students = students_of(essays)
+            id_column = essays.id_column if isinstance(essays, Essays) else None
+        if fill:
+            models = models_in_use(model)
+            gradebook = Gradebook(fill, students, models, fill_column, encoding=encoding, id_column=id_column)
+            sheets.append(gradebook.marks(model))
+        if overrides:
+            sheets.append(Overrides.read(overrides, students, model, encoding, id_column))
+        return cls(essays, model, sheets, gradebook)
 
+    @contextmanager
+    def reporting(self, folder: StrPath | None, language: str | None) -> Iterator[None]:
+        with ExitStack() as stack:
+            if folder is not None:
+                from aes.report.writer import open_report
 
-def _rows(
-    essays: Iterable[Essay],
-    model: ModelChoice,
-    report: "Report | None",
-    overrides: StrPath | None,
-    encoding: str | None,
-    summary: Summary,
-    options: RunOptions,
-) -> Iterator[dict[str, Any]]:
-    """The first essay may be a copy of the last, so the rows wait on disk until all have been seen."""
-    model, corrections = open_model(model), None
-    if overrides:
-        essays = list(essays) if isinstance(essays, Iterator) else essays
-        corrections = Overrides(overrides, students_of(essays), model, encoding)
-    scores = score_essays(essays, model, explain=report is not None, **options)
-    ids, signatures = [], []
-    columns = dict.fromkeys(Scored(Essay("", ""), Analysis()).row(bool(overrides)))
-    with SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY) as spool:
-        for scored in map(corrections.apply, scores) if corrections else scores:
-            summary.count(scored.essay, scored.analysis)
-            summary.notes[Message("summary.notes.by_a_person")] += bool(
-                scored.override and scored.override.mark
-            )
-            summary.notes[Message("summary.notes.mined_afresh")] += bool(
-                scored.analysis.ok and scored.essay.argument not in (None, scored.analysis.argument)
-            )
-            if scored.model:
-                summary.models[scored.model.language] = scored.model
-            if report:
-                report.add(scored)
-            row = scored.row(bool(overrides))
-            columns |= dict.fromkeys(row)  # Each language's model may have traits of its own.
-            spool.write(json.dumps(row).encode() + b"\n")
-            ids.append(scored.essay.id)
-            signatures.append(scored.analysis.signature)
+                self.report = stack.enter_context(open_report(folder, language))
+            yield
 
-        copies = near_copies(signatures)
-        spool.seek(0)
-        for position, line in enumerate(spool):
-            row = columns | json.loads(line)
-            if position in copies:
-                row |= {"flags": f"{row['flags']} near_copy".lstrip(), "near_copy_of": ids[copies[position]]}
-                if report:
-                    report.flag_near_copy(position, copies[position])
-            summary.flagged += bool(row["flags"])
-            summary.flags.update(row["flags"].split())
-            yield row
+    def rows(self, options: RunOptions, language: str = DEFAULT_LANGUAGE) -> Iterator[dict[str, Any]]:
+        """The first essay may be a copy of the last, so the rows wait on disk until all have been seen."""
+        ids, signatures = [], []
+        seen: dict[str, None] = {}
+        with SpooledTemporaryFile(_SPOOL_BYTES_IN_MEMORY) as spool:
+            for scored in score_essays(self.essays, self.model, explain=self.report is not None, **options):
+                row = self._take(scored)
+                row["reason"] = translated(row["reason"], language)
+                seen |= dict.fromkeys(row)  # Each language's model may have traits of its own.
+                spool.write(json.dumps(row).encode() + b"\n")
+                ids.append(scored.essay.id)
+                signatures.append(scored.analysis.signature)
+
+            usual = Scored(Essay("", ""), Analysis()).row(bool(self.sheets))
+            optional = (name for name in _OPTIONAL_COLUMNS if name in seen)
+            columns = dict.fromkeys([*_FIRST_COLUMNS, *optional, *usual, *seen])
+            copies = near_copies(signatures)
+            spool.seek(0)
+            for position, line in enumerate(spool):
+                row = columns | json.loads(line)
+                if position in copies:
+                    row["flags"] = f"{row['flags']} near_copy".lstrip()
+                    row["near_copy_of"] = ids[copies[position]]
+                    if self.report:
+                        self.report.flag_near_copy(position, copies[position])
+                self.summary.flagged += bool(row["flags"])
+                self.summary.flags.update(row["flags"].split())
+                yield row
+
+    def loses_nothing_of(self, old_rows: Iterator[Row]) -> bool:
+        """Whether these are a table of scores, in which any mark or note by a person is one of this run's."""
+        first = next(old_rows, None)
+        if first is None or not starts_with(first, *_FIRST_COLUMNS) or "grader_hash" not in first.cells:
+            return False
+        rows = [first.cells, *(row.cells for row in old_rows)]
+        columns = dict.fromkeys(name for row in rows for name in row)
+        if added_columns(columns) or not all(row.get("status") for row in rows):
+            return False
+        for column in (name for name in columns if name.partition("_")[0] == "score"):
+            for row, mark in zip(rows, typed_marks(rows, column, models_in_use(self.model)), strict=True):
+                given = (sheet.mark(row["id"], column.partition("_")[2]) for sheet in self.sheets)
+                if mark and not any(is_same_mark(mark, other) for other in given):
+                    return False
+        notes = ((row["id"], row["note"]) for row in rows if row.get("note"))
+        return all(any(sheet.note(name) == note for sheet in self.sheets) for name, note in notes)
+
+    def _take(self, scored: Scored) -> dict[str, Any]:
+        """Lay people's marks over the essay's, pass it to the other outputs, and give its row."""
+        if self.gradebook:
+            self.gradebook.check_scale(scored)
+        for sheet in self.sheets:
+            scored = sheet.apply(scored)
+        row = scored.row(bool(self.sheets))
+        is_persons = bool(scored.override and scored.override.mark)
+        cells = scored.essay.columns
+        if not is_persons and is_given(cells.get("score", "")) and not is_table_of_scores(cells):
+            row["given_score"] = cells["score"]
+        notes = self.summary.notes
+        notes[Message("summary.notes.by_a_person")] += is_persons
+        notes[Message("summary.notes.beside")] += "given_score" in row
+        notes[Message("summary.notes.mined_afresh")] += scored.analysis.ok and scored.essay.argument not in (
+            None,
+            scored.analysis.argument,
+        )
+        self.summary.count(scored.essay, scored.analysis)
+        if scored.model:
+            self.summary.models[scored.model.language] = scored.model
+        if self.report:
+            self.report.add(scored)
+        if self.gradebook:
+            self.gradebook.add(scored)
+        return row

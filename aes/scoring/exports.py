@@ -13,9 +13,11 @@ from aes.features.catalogue import check_groups, names
 from aes.features.content_weights import SOURCES
 from aes.files.arguments import argument_record
 from aes.files.brat import write_brat
+from aes.files.columns import column_key
+from aes.files.grid import Row
 from aes.files.opening import as_essays
+from aes.files.own_tables import starts_with, write_own_table
 from aes.files.replacement import StrPath
-from aes.files.table_writing import write_table
 from aes.grading.model import Model
 from aes.grading.scoring import ModelChoice, open_model
 from aes.languages.wording import Message, unknown_choice
@@ -24,6 +26,8 @@ from aes.pipeline.analysing import analyse, mine
 from aes.pipeline.options import RunOptions
 from aes.scoring.summary import Summary
 
+_ABOUT = ("id", "language", "status", "reason")
+
 
 def write_arguments(
     essays: Any,
@@ -31,9 +35,31 @@ def write_arguments(
     *,
     miner: MinerChoice = None,
     format: Literal["jsonl", "brat"] | None = None,
+    force: bool = False,
     **options: Unpack[RunOptions],
 ) -> Summary:
-    """Mine each whole essay into a .jsonl file or a brat folder. A name without an extension means brat."""
+    """Mine each whole essay into an argument file or a brat folder.
+
+    Parameters
+    ----------
+    essays : what `read_essays` takes or returns
+    output : path
+        A .jsonl file, or a folder.
+    miner : Miner or path, optional
+        By default each language has its built-in one.
+    format : {"jsonl", "brat"}, optional
+        By default a name without an extension means brat.
+    force : bool
+        Replace the file even if it is not an unedited output of this function.
+    **options
+        As for `analyse`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> print(write_arguments("examples/essays/en-01.txt", Path(tempfile.mkdtemp(), "arguments.jsonl")))
+    Mined 1 of 1 essay.
+    """
     suffix = Path(output).suffix.lower()
     format = format or ("jsonl" if suffix else "brat")
     if format not in ("jsonl", "brat"):
@@ -51,8 +77,19 @@ def write_arguments(
     if format == "brat":
         write_brat(((essay, analysis.argument) for essay, analysis in counted() if analysis.ok), output)
     else:
-        write_table((_argument_line(*pair) for pair in counted()), output)
+        lines = (_argument_line(*pair) for pair in counted())
+        write_own_table(lines, output, "arguments", _are_mined, force=force)
     return summary
+
+
+def _are_mined(rows: Iterator[Row]) -> bool:
+    """The miner gives each component a confidence, and a person who labels one does not."""
+    return all(
+        list(row.record)[:2] == ["format", "id"]
+        and list(row.record)[-1] in ("relations", "problem")
+        and all("confidence" in part or part["type"] == "other" for part in row.record["components"])
+        for row in rows
+    )
 
 
 def _argument_line(essay: Essay, analysis: Analysis) -> dict[str, Any]:
@@ -67,12 +104,33 @@ def write_features(
     groups: Iterable[str] | None = None,
     model: ModelChoice = None,
     miner: MinerChoice = None,
+    force: bool = False,
     **options: Unpack[RunOptions],
 ) -> Summary:
-    """Write a table of the features that a grader sees; to standard output if `output` is None.
+    """Write a table of the features that a grader sees.
 
-    The `content` scores are fitted, so they come from `model` (by default the built-in one), as does the
-    miner. With a `miner` in its place, that group is left out.
+    Parameters
+    ----------
+    essays : what `read_essays` takes or returns
+    output : path or None
+        A .csv, .tsv, .xlsx or .jsonl file. None prints CSV.
+    groups : list of str, optional
+        The feature groups. By default they are all written.
+    model : Model, path or "builtin", optional
+        The miner and the fitted `content` scores come from it. By default it is the built-in one.
+    miner : Miner or path, optional
+        In place of a model. The group `content` is then left out.
+    force : bool
+        Replace the file even if it is not an unedited table of features.
+    **options
+        As for `analyse`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> output = Path(tempfile.mkdtemp(), "features.csv")
+    >>> print(write_features("examples/essays/en-01.txt", output, groups=["length"]))
+    Measured 1 of 1 essay.
     """
     chosen = check_groups(groups)
     if miner is not None:
@@ -91,8 +149,16 @@ def write_features(
                 row |= _content(analysis, own or Model.builtin(analysis.language), summary)
             yield row
 
-    write_table(rows(), output, ["id", "language", "status", "reason", *names(chosen)])
+    columns = (*_ABOUT, *names(chosen))
+    write_own_table(rows(), output, "features", _are_features, columns=columns, force=force)
     return summary
+
+
+def _are_features(rows: Iterator[Row]) -> bool:
+    known = {*_ABOUT, *map(column_key, names())}
+    return all(
+        starts_with(row, *_ABOUT) and row.cells["status"] and row.cells.keys() <= known for row in rows
+    )
 
 
 def _content(analysis: Analysis, model: Model, summary: Summary) -> dict[str, float]:

@@ -11,6 +11,7 @@ from aes.languages.wording import DEFAULT_LANGUAGE, Message, say, translated
 
 if TYPE_CHECKING:
     from aes.grading.model import Model
+    from aes.scoring.gradebook import Filled
 
 _MOST_NAMED = 10
 
@@ -31,6 +32,8 @@ class Summary:
     """Those that were used, by language."""
     notes: Counter[str] = field(default_factory=Counter)
     """Remarks, each with the number of essays that it holds for."""
+    filled: "Filled | None" = None
+    """What went into a gradebook."""
 
     def count(self, essay: Essay, analysis: Analysis) -> None:
         self.statuses[analysis.status] += 1
@@ -68,3 +71,4 @@ class Summary:
                 yield Message("summary.flag", meaning=Message(f"flags.{flag}"), flag=flag, count=count)
         yield from (Message("summary.note", note=note, count=n) for note, n in self.notes.items() if n)
         yield from (model.describe() for model in self.models.values())
+        yield from self.filled.lines() if self.filled else ()
