@@ -12,28 +12,6 @@ _NOT_YET_MARKED = re.compile(
     r"[-/?.]*|#?n/?a|nan|<na>|none|null|tbd|pending|inprogress|(?:un|not|notyet)(?:marked|graded)"
     r"|needs(?:marking|grading)|未评分?|[待未]批阅"
 )
-    "n/a",
-    "na",
-    "#n/a",
-    "nan",
-    "<na>",
-    "none",
-    "null",
-    "tbd",
-    "pending",
-    "unmarked",
-    "ungraded",
-    "notmarked",
-    "notgraded",
-    "notyetgraded",
-    "needsgrading",
-    "needsmarking",
-    "inprogress",
-    "未评",
-    "未评分",
-    "待批阅",
-    "未批阅",
-]
 _EXCUSED = "ex"
 """As Canvas writes it."""
 _FEW_LEVELS = 7
