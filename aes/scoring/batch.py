@@ -139,7 +139,7 @@ def write_scores(
             and Path(output).resolve().is_relative_to(Path(report).resolve())
         ):
             # The report replaces its whole folder, so a table inside it must arrive with it.
-            output = batch.report.folder.path / Path(output).resolve().relative_to(Path(report).resolve())
+            output = batch.report.folder / Path(output).resolve().relative_to(Path(report).resolve())
         rows = batch.rows(options, reason_language)
         if batch.gradebook and output:
             with batch.gradebook.writing(output, force):
