@@ -1,5 +1,6 @@
 """Arguments as JSON: lines of an argument file, read and written, and CEAMC's task format."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -41,12 +42,26 @@ def read_argument(record: Mapping[str, Any], text: str) -> Argument:
         if any(isinstance(relation["types"], str) for relation in record.get("relations", ())):
             raise TypeError("types is not a list")
         components = [
-            {**component, "quality": read_quality(component.get("quality", component.get("effectiveness")))}
+            component
+            | {name: _whole(component[name]) for name in ("start", "end")}
+            | {"quality": read_quality(component.get("quality", component.get("effectiveness")))}
             for component in record["components"]
         ]
-        return checked(Argument.from_json({**record, "components": components}), text)
+        relations = [
+            relation | {name: _whole(relation[name]) for name in ("source", "target")}
+            for relation in record.get("relations", ())
+        ]
+        sentences = [list(map(_whole, span)) for span in record.get("sentences", ())]
+        parts = {"sentences": sentences, "components": components, "relations": relations}
+        return checked(Argument.from_json(parts), text)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise AesError(Message("arguments.malformed", cause=f"{type(error).__name__}: {error}")) from error
+
+
+def _whole(number: object) -> object:
+    """9 for 9.0 and "9", as other programs write it. Anything else is left for `checked` to name."""
+    written = re.fullmatch(r"(\d+)(?:\.0*)?", str(number))
+    return int(written[1]) if written else number
 
 
 def read_quality(given: object) -> float | None:

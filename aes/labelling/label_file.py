@@ -43,7 +43,7 @@ class LabelFile:
         return essay.id in self._texts
 
     def add(self, essay: Essay, argument: Argument, language: str) -> None:
-        self._append(json_line(argument_record(essay, argument, language) | self._origin))
+        self._append(json_line({**argument_record(essay, argument, language), **self._origin}))
         self._texts[essay.id] = essay.text
 
     def _note(self, line: bytes, number: int) -> None:

@@ -29,7 +29,8 @@ _NONE = "none"
 
 def components_question(document: Document, task: str) -> Question[Argument]:
     """Ask which component each sentence of the body starts or continues."""
-    paragraphs, fields = [], {}
+    paragraphs = []
+    fields: dict[str, Json] = {}
     for _, members in groupby(enumerate(document.sentences), key=lambda pair: pair[1].paragraph):
         lines = {_sentence_id(number): sentence.text for number, sentence in members}
         paragraphs.append("\n".join(f"{name}: {text}" for name, text in lines.items()))

@@ -99,6 +99,17 @@ def test_quality_goes_to_brat_as_the_nearest_rating(tmp_path):
     assert "Value:ineffective|adequate|effective" in (tmp_path / "brat/annotation.conf").read_text()
 
 
+def test_offsets_may_be_written_as_other_programs_write_whole_numbers(tmp_path):
+    components = [{"start": 0.0, "end": "3", "type": "claim"}, {"start": 4, "end": 11.0, "type": "fact"}]
+    relations = [{"source": 1.0, "target": "0", "types": ["positive"]}]
+    line = {"text": TEXT, "sentences": [[0.0, 11.0]], "components": components, "relations": relations}
+    write_table([line], tmp_path / "a.jsonl")
+    (essay,) = read_essays(tmp_path / "a.jsonl")
+    assert essay.argument == Argument(
+        ((0, 11),), (Component(0, 3, "claim"), Component(4, 11, "fact")), (Relation(1, 0, ("positive",)),)
+    )
+
+
 def test_brat_names_are_valid_and_distinct_on_every_system(tmp_path):
     names = {
         "a": "a",
