@@ -1,4 +1,4 @@
-"""Compare the layers that `aes train --deep` could read, on `train` essays. It needs PyTorch."""
+"""Compare the layers that `aes train --deep` could read, into reports/deep_layers.md. It needs PyTorch."""
 
 import random
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from aes import Essay
 from aes.languages import get_language
 from aes.languages.preparation import prepare
 from aes.mining.deep import windows
+from aes.pages import markdown
 
 TASKS = {
     "ELLIPSE": corpora.ellipse,
@@ -24,8 +25,16 @@ TASKS = {
     "Chinese": corpora.chinese,
     "CEDCC": corpora.cedcc,
 }
-CHOICES = ((4,), (6,), (8,), (10,), (12,), (5, 6, 7, 8), (7, 8, 9, 10))
-ESSAYS, FEW = 250, 50
+CHOICES = ((4,), (6,), (8,), (10,), (3, 4, 5, 6), (5, 6, 7, 8), (7, 8, 9, 10))
+ESSAYS, FEW = 200, 50
+REPORT = Path(__file__).parents[1] / "reports" / "deep_layers.md"
+INTRODUCTION = f"""# Layers for the deep reader
+
+Written by `experiments/deep_layers.py`, on {ESSAYS} `train` essays of each corpus. A cell has the correlation with
+people's marks of a ridge regression on the mean state alone: fitted on {FEW} essays, and on {ESSAYS - FEW}.
+Each is judged on the other essays, and is the mean of ten shuffles.
+
+"""
 
 
 @torch.inference_mode()
@@ -33,7 +42,8 @@ def layer_means(essays: Sequence[Essay], language: str) -> np.ndarray:
     """The mean state of each essay at each layer."""
     base = get_language(language).deep_encoder
     tokenizer = AutoTokenizer.from_pretrained(base.name, revision=base.revision)
-    model = AutoModel.from_pretrained(base.name, revision=base.revision, dtype=torch.bfloat16).eval()
+    options = {"num_hidden_layers": max(map(max, CHOICES)), "dtype": torch.bfloat16}
+    model = AutoModel.from_pretrained(base.name, revision=base.revision, **options).eval()
     means = []
     for essay in essays:
         texts = [base.separator + sentence.text for sentence in prepare(essay.text, language).sentences]
@@ -46,7 +56,7 @@ def layer_means(essays: Sequence[Essay], language: str) -> np.ndarray:
 
 
 def correlations(vectors: np.ndarray, marks: np.ndarray) -> str:
-    """Of a ridge regression with the marks: fitted on few essays, and on the other four fifths."""
+    """Of a ridge regression with the marks: fitted on few essays, and on the rest."""
     vectors = scale(vectors)
 
     def correlation(fitted: np.ndarray, judged: np.ndarray) -> float:
@@ -55,7 +65,7 @@ def correlations(vectors: np.ndarray, marks: np.ndarray) -> str:
 
     folds = [
         fold
-        for seed in range(4)
+        for seed in range(10)
         for fold in KFold(ESSAYS // FEW, shuffle=True, random_state=seed).split(marks)
     ]
     from_few = np.mean([correlation(few, many) for many, few in folds])
@@ -69,9 +79,10 @@ def compare(folder: Path) -> pd.DataFrame:
         essays = random.Random(0).sample(read(folder, "train"), ESSAYS)
         means = layer_means(essays, essays[0].language)
         marks = np.array([float(essay.columns["score"]) for essay in essays])
-        table[task] = {str(layers): correlations(means[:, layers].mean(axis=1), marks) for layers in CHOICES}
-    return pd.DataFrame(table)
+        table[task] = {str(list(layers)): correlations(means[:, layers].mean(axis=1), marks) for layers in CHOICES}
+    return pd.DataFrame(table).rename_axis("Layers").reset_index()
 
 
 if __name__ == "__main__":
-    print(compare(corpora.parser(__doc__).parse_args().corpora).to_string())
+    compared = compare(corpora.parser(__doc__).parse_args().corpora)
+    REPORT.write_text(INTRODUCTION + markdown(compared), "utf-8")

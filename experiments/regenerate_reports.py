@@ -10,6 +10,7 @@ import corpora
 HERE = Path(__file__).parent
 EXPERIMENTS = (
     "miner_accuracy",
+    "language",
     "accuracy",
     "nguyen_litman",
     "argument_sources",

@@ -23,7 +23,7 @@ from aes.languages.preparation import prepare
 from aes.languages.proofreader import FILE, Proofreader, Weights
 
 MATERIALS = {"en": english, "zh": chinese}
-STEPS = {"en": 12_000, "zh": 6_000}
+STEPS = {"en": 12_000, "zh": 7_000}
 ERROR_RATES = {"en": (0, 0.03, 0.06, 0.12), "zh": (0, 0.02, 0.04, 0.06)}
 """For each piece. Every sentence gets one of these at random."""
 SENTENCES_A_ROUND = 20_000
@@ -92,7 +92,8 @@ def _corrupted(material: Material, reader: Proofreader) -> Stream:
     start = corrupter.random.randrange(len(material.sentences))
     sentences, labels = [], []
     for sentence in (material.sentences * 2)[start : start + SENTENCES_A_ROUND]:
-        labelled = corrupter.corrupt(reader.pieces(sentence), corrupter.random.choice(ERROR_RATES[language]))
+        pieces = reader.pieces(corrupter.vary(sentence))
+        labelled = corrupter.corrupt(pieces, corrupter.random.choice(ERROR_RATES[language]))
         if language == "en" and corrupter.random.random() < MASK_SHARE:
             labelled = _with_mask(labelled, corrupter.random)
         text = corrupter.separator.join(piece for piece, _ in labelled)

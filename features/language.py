@@ -1,4 +1,4 @@
-"""How well an essay is written, as the proofreader sees it. Every value is a mean or a rate, never a count."""
+"""How well an essay is written, as the proofreader sees it. Every value is a mean or a rate."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher

@@ -28,7 +28,7 @@ DILATIONS = (1, 2, 4, 1)
 """Of the convolutions, each over three pieces. So a piece is judged by eight neighbours on either side."""
 EPSILON = 1e-5
 _WORTH_A_LOOK = 0.3
-"""Below this probability of an error, no piece is ever shown."""
+"""Below this probability of an error, no piece that the dictionary holds is shown."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,11 @@ class Proofreader(ABC):
 
     @abstractmethod
     def sure_error(self, pieces: Sequence[str], at: int, doubts: Floats, before: Sequence[str]) -> str | None:
-        """The kind of slip at a doubted piece of a sentence, if it is sure. `before` is the previous sentence."""
+        """The kind of slip at a piece of a sentence, if it is sure. `before` is the previous sentence."""
+
+    def is_unlisted(self, piece: str) -> bool:
+        """Whether the dictionary lacks the piece. It is then looked at even if the network has no doubts."""
+        return False
 
     def is_masked(self, rows: Rows) -> NDArray[np.bool_]:
         """Which pieces only stand in for a name that was blanked out."""
@@ -122,15 +126,16 @@ class Proofreader(ABC):
 
     def findings(self, reading: Reading) -> Iterator[Finding]:
         """The errors that are sure enough to be shown, in the order of the text."""
-        is_doubted = reading.doubts.sum(axis=1) >= _WORTH_A_LOOK
+        is_doubted = (reading.doubts.sum(axis=1) >= _WORTH_A_LOOK).tolist()
         first = 0
         for number, (before, pieces) in enumerate(pairwise([[], *reading.pieces])):
-            for at in np.flatnonzero(is_doubted[first : first + len(pieces)]).tolist():
+            for at, piece in enumerate(pieces):
+                if not (is_doubted[first + at] or self.is_unlisted(piece)):
+                    continue
                 # Quoted words may be dialect or old spelling, and are not the writer's own.
                 is_quoted = pieces[:at].count('"') % 2 == 1
-                if not is_quoted and (
-                    kind := self.sure_error(pieces, at, reading.doubts[first + at], before)
-                ):
+                kind = self.sure_error(pieces, at, reading.doubts[first + at], before)
+                if kind and not is_quoted:
                     yield Finding(number, at, kind)
             first += len(pieces)
 

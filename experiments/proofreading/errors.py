@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import lemminflect
 import pypinyin
+import wordfreq
 
 from aes.languages import LEXICONS
 from aes.languages.proofreader import ERRORS
+from aes.languages.zh.rules import segmenter
 
 RIGHT = 0
 SPELLING, GRAMMAR, CAPITAL, PUNCTUATION, GAP = range(1, len(ERRORS) + 1)
@@ -44,6 +46,10 @@ class Corrupter(ABC):
     @abstractmethod
     def shares(self) -> dict[Slipper, float]:
         """How often each kind of error is tried."""
+
+    def vary(self, sentence: str) -> str:
+        """Another sentence that is as free of errors, where there is too little text to learn from."""
+        return sentence
 
     def corrupt(self, pieces: Sequence[str], rate: float) -> Labelled:
         """The sentence with about `rate` errors for each piece."""
@@ -88,8 +94,8 @@ _HOMOPHONES = _groups(
     believe belief, bored board, cause because, waste waist, wait weight, see sea, trying tying"""
 )
 _AGREEMENT = _groups(
-    """is are, is are be, was were, has have, does do, doesn't don't, isn't aren't, wasn't weren't, this these,
-    that those, a an, much many, be been being, am is are, another other, other others, good well"""
+    """is are, is are be, was were, has have, does do, doesn't don't, isn't aren't, wasn't weren't,
+    this these, that those, a an, much many, be been being, am is are, another other, other others, good well"""
 )
 _PRONOUNS = _groups(
     """they them their, he him his, she her, we us our, i me my, you your, who which, that what, it its,
@@ -245,92 +251,19 @@ def _relatives(word: str) -> list[str]:
     )
 
 
-LOOK_ALIKES = [
-    "己已",
-    "未末",
-    "拨拔",
-    "逐遂",
-    "仍扔",
-    "辨辩辫瓣",
-    "侯候",
-    "茶荼",
-    "折拆析",
-    "即既",
-    "戊戌戍",
-    "免兔",
-    "崇祟",
-    "裁栽载",
-    "贪贫",
-    "侍待持",
-    "历厉",
-    "幻幼",
-    "徒徙",
-    "恕怒怨",
-    "博搏膊傅",
-    "竟竞",
-    "燥躁澡操噪",
-    "喝渴竭揭",
-    "赖懒",
-    "堕坠",
-    "蓝篮",
-    "暑署",
-    "历沥",
-    "锻煅",
-    "密蜜",
-    "慕幕墓暮募",
-    "要耍",
-    "兵乒",
-    "刺剌",
-    "干千于",
-    "士土",
-    "人入",
-    "今令",
-    "问间",
-    "住往",
-    "侧测",
-    "暖缓援",
-    "峰锋蜂",
-    "浇绕饶挠烧",
-    "检捡俭险验",
-    "偏编遍骗",
-    "壁璧",
-    "哀衰衷",
-    "肓盲",
-    "冶治",
-    "贷货",
-    "抢枪",
-    "倍陪培赔",
-    "慨概溉",
-    "载戴",
-    "脑恼",
-    "籍藉",
-    "漂飘",
-    "练炼拣",
-    "穿穷",
-    "拢扰",
-    "孤狐弧",
-    "例倒",
-    "悔诲侮",
-    "陷馅焰",
-    "稍梢消",
-    "情晴睛精",
-    "辛幸",
-    "泊伯拍",
-    "瑞端喘",
-    "励厉",
-    "抵低底",
-    "境镜",
-    "淡谈",
-    "诚城",
-    "感憾撼",
-    "径经",
-    "坚竖",
-    "望忘",
-    "苦若",
-    "复夏",
-]
+_LOOK_ALIKES = """
+己已 未末 拨拔 逐遂 仍扔 辨辩辫瓣 侯候 茶荼 折拆析 即既 戊戌戍 免兔 崇祟 裁栽载 贪贫 侍待持 历厉
+幻幼 徒徙 恕怒怨 博搏膊傅 竟竞 燥躁澡操噪 喝渴竭揭 赖懒 堕坠 蓝篮 暑署 历沥 锻煅 密蜜 慕幕墓暮募
+要耍 兵乒 刺剌 干千于 士土 人入 今令 问间 住往 侧测 暖缓援 峰锋蜂 浇绕饶挠烧 检捡俭险验 偏编遍骗
+壁璧 哀衰衷 肓盲 冶治 贷货 抢枪 倍陪培赔 慨概溉 载戴 脑恼 籍藉 漂飘 练炼拣 穿穷 拢扰 孤狐弧 例倒
+悔诲侮 陷馅焰 稍梢消 情晴睛精 辛幸 泊伯拍 瑞端喘 励厉 抵低底 境镜 淡谈 诚城 感憾撼 径经 坚竖 望忘
+苦若 复夏
+"""
+LOOK_ALIKES = _LOOK_ALIKES.split()
 _BLURRED_SOUNDS = re.compile(r"(?<=[zcs])h|(?<=[ie]n)g")
 _PARTICLES = confusions(["的地得", "的地", "的得", "在再", "做作", "那哪", "象像", "他它", "以已", "到道"])
+_SWAPPED_WORDS = 0.3
+_RAREST_DRAWN = 2e-7
 _EMPTY_CHARACTERS = "的了是在使和被把对有着也而所都"
 
 
@@ -342,6 +275,7 @@ def sound(character: str) -> str:
 
 class ChineseCorrupter(Corrupter):
     separator = ""
+    lexicon = LEXICONS["zh"]
 
     def __init__(self, text: str, miswritten: dict[str, list[str]], seed: int = 0) -> None:
         """`text` shows how common each character is, and `miswritten` what writers have put for some."""
@@ -354,6 +288,22 @@ class ChineseCorrupter(Corrupter):
         self.homophones = confusions(by_sound.values())
         self.look_alikes = confusions(LOOK_ALIKES)
         self.characters = list(self.counts)
+        self.like_words = defaultdict(list)
+        for word, frequency in wordfreq.get_frequency_dict("zh", "large").items():
+            if len(word) > 1 and segmenter().FREQ.get(word) and all(map(sound, word)):
+                # Rare words are drawn more often than they are used, as they are what the essays lack.
+                self.like_words[self._kind(word)] += [word] * round((frequency / _RAREST_DRAWN) ** 0.5)
+
+    def vary(self, sentence: str) -> str:
+        """Swap some words for others of their kind, so that the network cannot learn the essays by heart."""
+        words = [token.text for token in self.lexicon.tokens(sentence)]
+        for at, word in enumerate(words):
+            if self.random.random() < _SWAPPED_WORDS and word not in self.lexicon.function_words:
+                words[at] = self.random.choice(self.like_words.get(self._kind(word)) or [word])
+        return "".join(words)
+
+    def _kind(self, word: str) -> tuple[str, int]:
+        return self.lexicon.tags.get(word, "N"), len(word)
 
     def shares(self) -> dict[Slipper, float]:
         return {

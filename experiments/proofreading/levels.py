@@ -44,10 +44,10 @@ _CONVENTIONS = (
 _WORDS = ("word_rarity", "long_words", "idioms")
 PLANS = {
     "en": {
-        "vocabulary_level": Plan({"vocabulary": 1}, _WORDS, ["repeated_words"], 0.2, 0.1),
+        "vocabulary_level": Plan({"vocabulary": 1}, _WORDS, ["repeated_words"], 0.3, 0.1),
         "grammar_level": Plan({"grammar": 0.75, "syntax": 0.25}, [], _GRAMMAR, 1.0, 0.1),
-        "conventions_level": Plan({"conventions": 1}, [], _CONVENTIONS, 0.5, 0.1),
-        "cohesion_level": Plan({"cohesion": 1}, [], ["repeated_words"], 0.2, 0.1),
+        "conventions_level": Plan({"conventions": 1}, [], _CONVENTIONS, 0.7, 0.1),
+        "cohesion_level": Plan({"cohesion": 1}, [], ["repeated_words"], 0.3, 0.1),
     },
     "zh": {
         "vocabulary_level": Plan({"language_use": 1}, _WORDS, ["repeated_words"], 0.2, 1),
@@ -57,6 +57,9 @@ PLANS = {
     },
 }
 MARKED = {"en": corpora.ellipse, "zh": corpora.chinese}
+TRAITS = {"en": corpora.ELLIPSE_TRAITS, "zh": corpora.CHINESE_TRAITS}
+CONTRAST = 0.5
+"""How much a trait's distance from the essay's other traits is stretched. Otherwise the levels are alike."""
 SAME_POLISH = ("waffle", "evidence", "hollow", "tight")
 """The kinds of pair that should leave the levels where they were."""
 PAIR_WEIGHT = 0.3
@@ -69,7 +72,7 @@ class Examples(NamedTuple):
 
     marks: pd.DataFrame
     marked: pd.DataFrame
-    errors_in: pd.DataFrame
+    more_errors: pd.DataFrame
     same_polish: pd.DataFrame
 
 
@@ -93,8 +96,9 @@ def read_examples(reader: Proofreader, folder: Path) -> Examples:
         chosen = [pair for pair in written if pair.kind in kinds]
         return inputs(reader, [p.version for p in chosen]) - inputs(reader, [p.original for p in chosen])
 
-    marks = pd.DataFrame([essay.columns for essay in essays])
-    return Examples(marks, inputs(reader, essays), changes(["errors_in"]), changes(SAME_POLISH))
+    marks = pd.DataFrame([essay.columns for essay in essays])[list(TRAITS[language])].astype(float)
+    more_errors = pd.concat([changes(["errors_in"]), -changes(["errors_out"])])
+    return Examples(marks, inputs(reader, essays), more_errors, changes(SAME_POLISH))
 
 
 def inputs(reader: Proofreader, essays: Sequence[Essay]) -> pd.DataFrame:
@@ -112,11 +116,12 @@ def fit(plan: Plan, examples: Examples) -> pd.Series:
     columns = [*states, *plan.rising, *plan.falling]
     marked = examples.marked[columns]
     centre, scale = marked.mean(), marked.std().replace(0, 1)
-    target = sum(weight * examples.marks[trait].astype(float) for trait, weight in plan.marks.items())
+    target = sum(weight * examples.marks[trait] for trait, weight in plan.marks.items())
+    target += CONTRAST * (target - examples.marks.mean(axis=1))
 
     equations = [
         (marked - centre, target - target.mean(), 1),
-        (examples.errors_in[columns], -plan.error_cost * target.std(), PAIR_WEIGHT),
+        (examples.more_errors[columns], -plan.error_cost * target.std(), PAIR_WEIGHT),
         (examples.same_polish[columns], 0, PAIR_WEIGHT),
     ]
     left = [rows / scale * np.sqrt(weight / len(rows)) for rows, _, weight in equations]

@@ -46,8 +46,8 @@ class Teacher:
     def targets(self, essays: Sequence[Essay], traits: Sequence[str], reader: Proofreader) -> list[Floats]:
         """For the first pieces of each essay: the states' main components, then a score for each trait.
 
-        An essay's mean score is the teacher's own ridge regression for that trait, which the student can learn
-        from every piece of every essay without seeing a mark.
+        An essay's mean score is the teacher's own ridge regression for that trait, which the student can
+        learn from every piece of every essay without seeing a mark.
         """
         sample = np.vstack([self._states(essay)[::8] for essay in essays[::4]]).astype(np.float32)
         centre, scale = sample.mean(axis=0), sample.std(axis=0)

@@ -11,10 +11,10 @@ from aes.languages.preparation import prepare
 from aes.languages.proofreader import FILE, Weights
 
 CLEAN = {
-    "en": "Schools should start later in the morning. Many students are tired because they have to get up before "
-    "six. A tired student does not remember what the teacher has explained.\n\nWhen our school moved the first "
-    "lesson to nine, the results improved. I believe that other schools would see the same benefits, and their "
-    "teachers would be happier too.",
+    "en": "Schools should start later in the morning. Many students are tired because they have to get "
+    "up before six. A tired student does not remember what the teacher has explained.\n\nWhen our school "
+    "moved the first lesson to nine, the results improved. I believe that other schools would see the same "
+    "benefits, and their teachers would be happier too.",
     "zh": "坚持是成功的基础。遇到困难的时候，我们不应该轻易放弃，而要认真分析原因，寻找解决问题的方法。\n\n"
     "爱迪生经历了无数次失败，却始终没有灰心，终于发明了电灯。他的故事告诉我们，只有付出艰苦的努力，才能实现自己的理想。",
 }
@@ -67,6 +67,11 @@ def test_correct_writing_has_no_slips(language):
     ("text", "expected"),
     [
         ("We all know that it is an importent question.", [("importent", "spelling")]),
+        ("Becuase of this we waited untill noon.", [("Becuase", "spelling"), ("untill", "spelling")]),
+        ("They keep seperate rooms.", [("seperate", "spelling")]),
+        ("WE SHOULD START SCHOOOL LATER.", [("SCHOOOL", "spelling")]),
+        ("The cofounder spoke of microplastics, neuroplasticity and doomscrolling.", []),
+        ("Jayden and Kaylee agree. Thunberg does not.", []),
         ("It helps alot of people.", [("alot", "spelling")]),
         ("Some people dont agree with this.", [("dont", "punctuation")]),
         ("That is why i think that it is wrong.", [("i", "capital")]),

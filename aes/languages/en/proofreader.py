@@ -1,35 +1,29 @@
 """What the proofreader is shown of English words, and which errors are sure."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aes.languages.lexicon import MASKED, RAREST, Lexicon, Token
+from aes.languages.en.spelling import Speller
+from aes.languages.lexicon import MASKED, Lexicon, Token
 from aes.languages.proofreader import ERRORS, Floats, Proofreader, Rows, Weights
 
 _CUES_PER_WORD = 5
-_SURE = 0.95
+_SURE = 0.9
 """The network's probability from which an error is shown."""
+_SURE_MIX_UP = 0.75
+"""The same, for one word written in place of another that sounds like it."""
 _LIKELY = 0.5
-"""The same, for a word that the dictionary rejects too."""
+"""The same, for a missing capital that a rule confirms."""
 _ADDRESS = frozenset(("www", "http", "https"))
-_RUN_TOGETHER = re.compile(r"alot|alittle|aswell|atleast|eachother|eventhough|everytime|infact|infront|noone")
-# A plural or possessive that the dictionary lacks may well be right, and "walkin" may be meant as speech.
-_MAY_BE_MEANT = re.compile(r"(?P<root>.+?)(?:(?<!y)s|(?<=in))")
-_OUTLINE_NOISE = re.compile(r"(?<=.)[aeiouy]|(.)(?=\1)")
-_OUTLINE_FROM = 7
-"""Letters. Shorter words are too often alike in their consonants."""
 
 
 class EnglishProofreader(Proofreader):
     def __init__(self, lexicon: Lexicon, weights: Weights) -> None:
         super().__init__(lexicon, weights)
         self._word_rows = lru_cache(maxsize=30_000)(self._look_up)
-        self._is_misspelt = lru_cache(maxsize=10_000)(self._resembles_common_word)
         self._pieces = lru_cache(maxsize=512)(lexicon.split)
 
     def pieces(self, sentence: str) -> list[str]:
@@ -45,21 +39,25 @@ class EnglishProofreader(Proofreader):
     def is_masked(self, rows: Rows) -> NDArray[np.bool_]:
         return rows[:, 1] == self.row("kind:masked")
 
+    def is_unlisted(self, piece: str) -> bool:
+        if self._speller.is_listed(piece.lower()):
+            return False
+        # The lexicon also accepts listed words with an affix, which the speller does not know.
+        return piece.lower() in self.lexicon.tags or self._token(piece).part in ("unknown", "name")
+
     def sure_error(self, pieces: Sequence[str], at: int, doubts: Floats, before: Sequence[str]) -> str | None:
         word, doubt = pieces[at], dict(zip(ERRORS, doubts.tolist(), strict=True))
-        token = self._token(word)
         if not word[0].isalpha() or not _ADDRESS.isdisjoint(pieces):
             return None
-        if token.part == "unknown":
-            if word.lower() in self._without_apostrophes:
-                return "punctuation"
-            return "spelling" if word.islower() and self._is_misspelt(word) else None
+        if self.is_unlisted(word):
+            return self._speller.error_in(word, opens_sentence=at == 0)
         if doubt["capital"] >= _LIKELY:
             return "capital" if self._is_wrong_case(pieces, at, doubt["capital"], before) else None
         if any(self._token(near).part == "name" for near in pieces[max(at - 1, 0) : at + 2]):
             return None  # The network knows little of names.
-        if doubt["spelling"] + doubt["grammar"] + doubt["punctuation"] >= _SURE:
-            return max(("spelling", "grammar", "punctuation"), key=doubt.__getitem__)
+        kinds = ("spelling", "grammar", "punctuation")
+        if doubt["spelling"] >= _SURE_MIX_UP or sum(doubt[kind] for kind in kinds) >= _SURE:
+            return max(kinds, key=doubt.__getitem__)
         return None
 
     def _is_wrong_case(self, pieces: Sequence[str], at: int, doubt: float, before: Sequence[str]) -> bool:
@@ -71,31 +69,10 @@ class EnglishProofreader(Proofreader):
             return word.islower() and follows_stop
         return doubt >= _SURE and word.islower()
 
-    def _resembles_common_word(self, word: str) -> bool:
-        """The dictionary lacks new and rare words too, so only a near miss of a common word is sure."""
-        if _RUN_TOGETHER.fullmatch(word):
-            return True
-        if len(word) < 3 or not (word.isascii() and word.isalpha()) or self.lexicon.zipf(word) > RAREST:
-            return False
-        meant = _MAY_BE_MEANT.fullmatch(word)
-        if meant and not self.lexicon.tags.keys().isdisjoint((meant["root"], meant["root"] + "g")):
-            return False
-        if len(word) >= _OUTLINE_FROM and _outline(word) in self._outlines:
-            return True
-        return not self._common_words.isdisjoint(_one_edit_from(word))
-
     @cached_property
-    def _common_words(self) -> frozenset[str]:
-        words = (cue.removeprefix("word:") for cue in self.rows if cue.startswith("word:"))
-        return frozenset(word for word in words if self.lexicon.tags.get(word) != "NNP")
-
-    @cached_property
-    def _outlines(self) -> frozenset[str]:
-        return frozenset(map(_outline, self._common_words))
-
-    @cached_property
-    def _without_apostrophes(self) -> frozenset[str]:
-        return frozenset(word.replace("'", "") for word in self.lexicon.function_words if "'" in word)
+    def _speller(self) -> Speller:
+        with_vectors = (cue.removeprefix("word:") for cue in self.rows if cue.startswith("word:"))
+        return Speller(self.lexicon, with_vectors)
 
     def _token(self, word: str) -> Token:
         return self.lexicon.tokens(word)[0]
@@ -115,18 +92,3 @@ class EnglishProofreader(Proofreader):
             f"ending:{token.text[-2:] if token.stem else ''}",
         )
         return tuple(map(self.row, cues))
-
-
-def _outline(word: str) -> str:
-    """The first letter and the consonants, undoubled: what "oppertunety" and "opportunity" share."""
-    return _OUTLINE_NOISE.sub("", word)
-
-
-def _one_edit_from(word: str) -> Iterator[str]:
-    for cut in range(len(word) + 1):
-        head, tail = word[:cut], word[cut:]
-        yield head + tail[1:]
-        yield head + tail[1::-1] + tail[2:]
-        for letter in ascii_lowercase:
-            yield head + letter + tail
-            yield head + letter + tail[1:]
