@@ -30,8 +30,9 @@ ESSAYS, FEW = 200, 50
 REPORT = Path(__file__).parents[1] / "reports" / "deep_layers.md"
 INTRODUCTION = f"""# Layers for the deep reader
 
-Written by `experiments/deep_layers.py`, on {ESSAYS} `train` essays of each corpus. A cell has the correlation with
-people's marks of a ridge regression on the mean state alone: fitted on {FEW} essays, and on {ESSAYS - FEW}.
+Written by `experiments/deep_layers.py`, on {ESSAYS} `train` essays of each corpus.
+A cell has the correlation
+with people's marks of a ridge regression on the mean state alone: fitted on {FEW} essays, and on {ESSAYS - FEW}.
 Each is judged on the other essays, and is the mean of ten shuffles.
 
 """
@@ -79,7 +80,9 @@ def compare(folder: Path) -> pd.DataFrame:
         essays = random.Random(0).sample(read(folder, "train"), ESSAYS)
         means = layer_means(essays, essays[0].language)
         marks = np.array([float(essay.columns["score"]) for essay in essays])
-        table[task] = {str(list(layers)): correlations(means[:, layers].mean(axis=1), marks) for layers in CHOICES}
+        table[task] = {
+            str(list(layers)): correlations(means[:, layers].mean(axis=1), marks) for layers in CHOICES
+        }
     return pd.DataFrame(table).rename_axis("Layers").reset_index()
 
 

@@ -102,7 +102,9 @@ def _range(table: pd.DataFrame) -> str:
 
 
 def changes(written: Sequence[pairs.Pair], essays: Sequence[Essay]) -> pd.DataFrame:
-    change = features_of([pair.version for pair in written]) - features_of([pair.original for pair in written])
+    change = features_of([pair.version for pair in written]) - features_of(
+        [pair.original for pair in written]
+    )
     by_kind = (change / features_of(essays).std()).drop(columns="words").groupby([p.kind for p in written])
     table = by_kind.mean().round(2).rename_axis("Kind").reset_index()
     table.insert(1, "Pairs", by_kind.size().to_numpy())
@@ -146,7 +148,10 @@ def cost(essays: Sequence[Essay]) -> dict[str, object]:
         find_slips(passage.document, essay.text)
         seconds += time.process_time() - started
     size = (tables_of(essays[0].language) / FILE).stat().st_size
-    return {"Milliseconds an essay": round(1000 * seconds / len(essays), 1), "Megabytes": round(size / 1e6, 1)}
+    return {
+        "Milliseconds an essay": round(1000 * seconds / len(essays), 1),
+        "Megabytes": round(size / 1e6, 1),
+    }
 
 
 def main() -> None:

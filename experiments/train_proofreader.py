@@ -23,10 +23,12 @@ from aes.languages.preparation import prepare
 from aes.languages.proofreader import FILE, Proofreader, Weights
 
 MATERIALS = {"en": english, "zh": chinese}
-STEPS = {"en": 12_000, "zh": 7_000}
+STEPS = {"en": 12_000, "zh": 5_000}
 ERROR_RATES = {"en": (0, 0.03, 0.06, 0.12), "zh": (0, 0.02, 0.04, 0.06)}
 """For each piece. Every sentence gets one of these at random."""
 SENTENCES_A_ROUND = 20_000
+_SENTENCES_AT_ONCE = 500
+"""So few that their words are still in the lexicon's cache when they are encoded."""
 MASK_SHARE = 0.1
 """Of the English sentences, in which a word is blanked out as in an anonymised corpus."""
 
@@ -90,9 +92,9 @@ def _corrupted(material: Material, reader: Proofreader) -> Stream:
     """A run of the sentences, with new errors."""
     corrupter, language = material.corrupter, reader.lexicon.code
     start = corrupter.random.randrange(len(material.sentences))
-    sentences, labels = [], []
+    sentences, rows, labels = [], [], []
     for sentence in (material.sentences * 2)[start : start + SENTENCES_A_ROUND]:
-        pieces = reader.pieces(corrupter.vary(sentence))
+        pieces = corrupter.pieces(sentence)
         labelled = corrupter.corrupt(pieces, corrupter.random.choice(ERROR_RATES[language]))
         if language == "en" and corrupter.random.random() < MASK_SHARE:
             labelled = _with_mask(labelled, corrupter.random)
@@ -100,7 +102,11 @@ def _corrupted(material: Material, reader: Proofreader) -> Stream:
         if len(reader.pieces(text)) == len(labelled):
             sentences.append(text)
             labels += [label for _, label in labelled]
-    return Stream(torch.tensor(reader.encode(sentences)).long(), torch.tensor(labels))
+        if len(sentences) == _SENTENCES_AT_ONCE:
+            rows.append(reader.encode(sentences))
+            sentences = []
+    rows.append(reader.encode(sentences))
+    return Stream(torch.tensor(np.vstack(rows)).long(), torch.tensor(labels))
 
 
 def _with_mask(labelled: Labelled, chance: random.Random) -> Labelled:

@@ -47,9 +47,9 @@ class Corrupter(ABC):
     def shares(self) -> dict[Slipper, float]:
         """How often each kind of error is tried."""
 
-    def vary(self, sentence: str) -> str:
-        """Another sentence that is as free of errors, where there is too little text to learn from."""
-        return sentence
+    @abstractmethod
+    def pieces(self, sentence: str) -> list[str]:
+        """What the errors are put into."""
 
     def corrupt(self, pieces: Sequence[str], rate: float) -> Labelled:
         """The sentence with about `rate` errors for each piece."""
@@ -95,7 +95,8 @@ _HOMOPHONES = _groups(
 )
 _AGREEMENT = _groups(
     """is are, is are be, was were, has have, does do, doesn't don't, isn't aren't, wasn't weren't,
-    this these, that those, a an, much many, be been being, am is are, another other, other others, good well"""
+    this these, that those, a an, much many, be been being, am is are, another other, other others,
+    good well"""
 )
 _PRONOUNS = _groups(
     """they them their, he him his, she her, we us our, i me my, you your, who which, that what, it its,
@@ -130,6 +131,9 @@ _DERIVATIONS = _groups(
 class EnglishCorrupter(Corrupter):
     separator = " "
     lexicon = LEXICONS["en"]
+
+    def pieces(self, sentence: str) -> list[str]:
+        return self.lexicon.split(sentence)
 
     def shares(self) -> dict[Slipper, float]:
         return {
@@ -288,19 +292,20 @@ class ChineseCorrupter(Corrupter):
         self.homophones = confusions(by_sound.values())
         self.look_alikes = confusions(LOOK_ALIKES)
         self.characters = list(self.counts)
+        self._tokens = cache(self.lexicon.tokens)
         self.like_words = defaultdict(list)
         for word, frequency in wordfreq.get_frequency_dict("zh", "large").items():
             if len(word) > 1 and segmenter().FREQ.get(word) and all(map(sound, word)):
                 # Rare words are drawn more often than they are used, as they are what the essays lack.
                 self.like_words[self._kind(word)] += [word] * round((frequency / _RAREST_DRAWN) ** 0.5)
 
-    def vary(self, sentence: str) -> str:
-        """Swap some words for others of their kind, so that the network cannot learn the essays by heart."""
-        words = [token.text for token in self.lexicon.tokens(sentence)]
+    def pieces(self, sentence: str) -> list[str]:
+        """Some words are swapped for others of their kind, or the few essays would be learned by heart."""
+        words = [token.text for token in self._tokens(sentence)]
         for at, word in enumerate(words):
             if self.random.random() < _SWAPPED_WORDS and word not in self.lexicon.function_words:
                 words[at] = self.random.choice(self.like_words.get(self._kind(word)) or [word])
-        return "".join(words)
+        return list("".join(words))
 
     def _kind(self, word: str) -> tuple[str, int]:
         return self.lexicon.tags.get(word, "N"), len(word)

@@ -88,7 +88,7 @@ def test_english_slips(text, expected):
 
 
 def test_slips_lie_at_offsets_of_the_text_as_it_was_typed():
-    text = "My Essay\r\n\r\nThe  ﬁrst   reason\u200b is that it’s an importent question.\r\n\r\nIt helps  alot of us."
+    text = "My Essay\r\n\r\nThe  ﬁrst   reason\u200b is that it’s importent.\r\n\r\nIt helps  alot of us."
     assert slips_in(text) == [("importent", "spelling"), ("alot", "spelling")]
 
 

@@ -40,10 +40,7 @@ class EnglishProofreader(Proofreader):
         return rows[:, 1] == self.row("kind:masked")
 
     def is_unlisted(self, piece: str) -> bool:
-        if self._speller.is_listed(piece.lower()):
-            return False
-        # The lexicon also accepts listed words with an affix, which the speller does not know.
-        return piece.lower() in self.lexicon.tags or self._token(piece).part in ("unknown", "name")
+        return self._speller.is_suspect(piece)
 
     def sure_error(self, pieces: Sequence[str], at: int, doubts: Floats, before: Sequence[str]) -> str | None:
         word, doubt = pieces[at], dict(zip(ERRORS, doubts.tolist(), strict=True))

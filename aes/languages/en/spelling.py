@@ -41,6 +41,16 @@ class Speller:
         is_in_lexicon = word in self.lexicon.tags or word in self.lexicon.function_words
         return is_in_lexicon and not _WELL_KNOWN.fullmatch(word)
 
+    def is_suspect(self, written: str) -> bool:
+        """Whether `error_in` should see a piece of text. The lexicon also knows numbers and affixed words."""
+        word = written.lower()
+        if self.is_listed(word):
+            return False
+        return bool(_WELL_KNOWN.fullmatch(word)) or self.lexicon.tokens(written)[0].part in (
+            "unknown",
+            "name",
+        )
+
     def error_in(self, written: str, opens_sentence: bool) -> str | None:
         """The kind of slip in a word that is not listed, if it is sure."""
         word = written.lower()
