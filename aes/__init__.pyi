@@ -28,6 +28,7 @@ from .pipeline.analysing import analyse as analyse
 from .pipeline.analysing import mine as mine
 from .pipeline.cache import Cache as Cache
 from .pipeline.estimators import EssayFeatures as EssayFeatures
+from .pipeline.estimators import NumericFeatures as NumericFeatures
 from .pipeline.table import feature_table as feature_table
 from .rules.extraction import extract_rules as extract_rules
 from .rules.page import write_rules as write_rules

@@ -7,8 +7,8 @@ import corpora
 import pandas as pd
 
 import aes
-from aes.evaluation.ablation import FeatureSet, compare
-from aes.evaluation.ablation_page import without_self_comparisons
+from aes.evaluation.ablation import FeatureSet, compare_sets
+from aes.evaluation.ablation_result import without_self_comparisons
 from aes.features.catalogue import ARGUMENT_GROUPS, BASELINE_GROUPS, GROUPS
 from aes.pages import markdown
 
@@ -60,7 +60,7 @@ def comparison(labelled: list[aes.Essay], folds: int | str) -> tuple[pd.DataFram
         "predicted alone": predicted["alone"],
         "labelled alone": given["alone"],
     }
-    table, _ = compare(predicted.assign(prompt=""), pd.DataFrame(marks), AGAINST)
+    table, _ = compare_sets(predicted.assign(prompt=""), pd.DataFrame(marks), AGAINST)
     return table, len(predicted)
 
 

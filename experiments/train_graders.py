@@ -76,7 +76,8 @@ def marked(folder: Path, language: str, split: str, limit: int | None = None) ->
 def fit_builtin(train: Marked) -> aes.Grader:
     # The miners learned from these essays, and are surer of them than they will be of any other.
     table = train.table.drop(columns=[*CERTAINTY, "sentence_flow"])
-    return aes.Grader(groups=BUILTIN_GROUPS, scale=train.scale, any_topic=True).fit(table, train.marks)
+    whole_scale = replace(train.scale, top_is_known=True)  # The corpora use every level of their rubrics.
+    return aes.Grader(groups=BUILTIN_GROUPS, scale=whole_scale, any_topic=True).fit(table, train.marks)
 
 
 def main() -> None:

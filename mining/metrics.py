@@ -1,7 +1,7 @@
 """Agreement between predicted arguments and reference ones. docs/miner.md defines each measure."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from aes.core.argument import Argument, Span
+from aes.stats.bootstrap import estimate
 
 Items = set[tuple[Any, ...]]
 """What an argument asserts, under one measure. An item's last field is its label."""
 
 NO_RELATION = "none"
 PAIR_REACH = 15
-_RESAMPLES = 1000
 
 
 def owner_of(span: Span, argument: Argument) -> int | None:
@@ -77,7 +77,7 @@ class Tally:
     def micro(self) -> dict[str, float]:
         """Precision, recall and F1 in percent, with a 95% interval of F1 from resampling the essays."""
         totals = self.counts.sum(axis=(0, 1))
-        return _precision_recall(totals) | _interval(_f1(totals), _f1(self._resampled().sum(axis=1)))
+        return _precision_recall(totals) | self._with_interval(lambda by_label: _f1(by_label.sum(axis=-2)))
 
     def macro(self) -> dict[str, float]:
         """The mean F1 of the labels that occur in the reference or the prediction."""
@@ -85,7 +85,7 @@ class Tally:
         def mean(totals: np.ndarray) -> np.ndarray:
             return _f1(totals).sum(axis=-1) / totals.any(axis=-1).sum(axis=-1).clip(1)
 
-        return _interval(mean(self.counts.sum(axis=0)), mean(self._resampled()))
+        return self._with_interval(mean)
 
     def by_label(self) -> list[dict[str, Any]]:
         return [
@@ -95,10 +95,13 @@ class Tally:
             for label, totals in zip(self.labels, self.counts.sum(axis=0), strict=True)
         ]
 
-    def _resampled(self) -> np.ndarray:
-        essays = len(self.counts)
-        draws = np.random.default_rng(0).multinomial(essays, np.full(essays, 1 / essays), _RESAMPLES)
-        return np.tensordot(draws.astype(float), self.counts, axes=1)
+    def _with_interval(self, f1_of: Callable[[np.ndarray], np.ndarray]) -> dict[str, float]:
+        """`f1_of` takes the totals by label, of the essays or of each resample of them."""
+
+        def metric(essays: np.ndarray, times_drawn: np.ndarray) -> np.ndarray:
+            return f1_of(np.tensordot(times_drawn.astype(float), self.counts[essays.astype(int)], axes=1))
+
+        return estimate({"f1": metric}, np.arange(len(self.counts)))["f1"].cells("f1")
 
 
 def _f1(totals: np.ndarray) -> np.ndarray:
@@ -108,8 +111,3 @@ def _f1(totals: np.ndarray) -> np.ndarray:
 def _precision_recall(totals: np.ndarray) -> dict[str, float]:
     agreed, reference, predicted = totals.tolist()
     return {"precision": 100 * agreed / max(predicted, 1), "recall": 100 * agreed / max(reference, 1)}
-
-
-def _interval(value: np.ndarray, resampled: np.ndarray) -> dict[str, float]:
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
-    return {"f1": float(value), "f1_low": low, "f1_high": high}

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +46,7 @@ def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> i
             raise AesError(Message("terminal.scale_twice"))
         keywords["scale"] = dict(stated.rsplit("=", 1) for stated in args.prompt_scale)
     result = measure(essays, **keywords, **own, **run_options(args))
-    page = replace(result.page(), kind=args.command)
+    page = result.page()
     tell(*result.notes, page.lead, Message("terminal.open", path=page.write(args.output)))
     return int(any(essay.problem for essay in essays))
 

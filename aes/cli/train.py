@@ -1,12 +1,12 @@
 """aes train: fit a grader to marked essays."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from aes.cli.grading_options import add_grading_options, comma_list, grading_options
 from aes.cli.inputs import add_input_options, essays_from
 from aes.cli.run_options import add_run_options, run_options
+from aes.cli.terminal import tell
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,6 +19,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="more columns of marks to learn; NAME=1-5 states a column's scale",
     )
+    parser.add_argument(
+        "--total",
+        metavar="sum|separate|A=2,B=1",
+        help="the score is the traits' sum, is learned by itself, or is their sum with these weights "
+        "(default: sum, if it is so on every row or there is no score)",
+    )
     add_grading_options(parser)
     add_run_options(parser)
 
@@ -26,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from aes.files.replacement import check_folder
     from aes.grading.training import train
+    from aes.languages.wording import Message
 
     check_folder(args.output, "grader")
     essays = list(essays_from(args))
@@ -33,7 +40,9 @@ def run(args: Namespace) -> int:
         name.strip(): scale or None for name, _, scale in (trait.partition("=") for trait in args.traits)
     }
     name = args.output.resolve().name
-    model = train(essays, traits=traits, name=name, **grading_options(args), **run_options(args))
+    model = train(
+        essays, traits=traits, total=args.total, name=name, **grading_options(args), **run_options(args)
+    )
     model.save(args.output)
-    print(model.describe(), f"Use it with: aes score INPUT --model {args.output}", sep="\n", file=sys.stderr)
+    tell(model.describe(), Message("training.use_it", folder=args.output))
     return int(any(essay.problem for essay in essays))

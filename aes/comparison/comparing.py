@@ -1,7 +1,7 @@
 """Compare how two groups of essays combine relation types."""
 
 from collections.abc import Iterable, Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,22 @@ from aes.comparison.result import Comparison
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.files.opening import as_essays
 from aes.grading.mark_columns import read_marks
-from aes.grading.marked import log_left_out
+from aes.grading.marked import Sample
 from aes.grading.scale import Scale
+from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
 from aes.pipeline.analysing import analyse
 from aes.pipeline.options import RunOptions
+from aes.pipeline.table import to_table, with_index_of
 
 _FEWEST_ESSAYS = 3
 _FEWEST_TYPES = 3
 
 
 def compare(
-    essays: Iterable[Essay],
+    essays: Any,
     *,
     column: str = "score",
     by: str | None = None,
@@ -38,13 +41,36 @@ def compare(
 ) -> Comparison:
     """Epistemic network analysis of two groups of essays.
 
-    By default the groups are each prompt's highest and lowest thirds by the marks in `column`. Otherwise they
-    are the two values of the column `by`, or those that `between` names. An essay that brings its own
-    argument is not mined. Two relation types occur together if they lie within `window` components.
+    Parameters
+    ----------
+    essays
+        Paths, a DataFrame, or `Essay`s. One that brings its argument is not mined. Near-copies count once.
+    column : str
+        The column of marks. By default the groups are each prompt's highest and lowest thirds.
+    by : str, optional
+        A column whose two values are the groups instead.
+    between : pair of str, optional
+        Each group's value or values, as in ("5,6", "1,2").
+    window : int
+        Two relation types occur together if they lie within this many components.
+    permutations, seed : int
+        Of the test's shuffles.
+    scale, miner, **options
+        As in `train`.
+
+    Returns
+    -------
+    Comparison
+        Its `essays` and `left_out` keep the index of a DataFrame given. `write_comparison` makes the page.
+
+    Examples
+    --------
+    >>> compare("examples/class.csv", permutations=99).names
+    ('high', 'low')
     """
     if min(window, permutations) < 1:
         raise AesError("The window and the number of permutations must each be at least 1.")
-    listed = list(essays)
+    listed = list(as_essays(essays))
     marks = read_marks(listed, column, scale)[0] if by in (None, column) and between is None else None
     if marks is None:
         members, names = groups.by_column(listed, by or column, between)
@@ -52,45 +78,27 @@ def compare(
         members, names = [groups.NEITHER] * len(listed), (groups.HIGH, groups.LOW)
 
     table = _pairs_table(analyse(listed, miner=miner, groups=["length"], **options), window)
-    table = table.assign(group=members, stratum=0)
+    sample = Sample.of(listed, table.assign(group=members, stratum=0))
     if marks is not None:
-        table.loc[np.isnan(marks) & (table["reason"] == ""), "reason"] = "It has no mark."
-    table, left_out = _usable(table)
+        sample.leave_out(pd.Series(np.isnan(marks)), Message("training.left_out.no_mark", column=column))
+    sample.leave_out(~table["pairs"].map(bool), Message("training.left_out.no_pairs"))
+    sample.leave_out_copies()
+    table = sample.table
     if marks is not None and len(table):
         table["stratum"] = groups.strata(table["language"], table["prompt"])
         table["group"] = pd.Series(marks)[table.index].groupby(table["stratum"]).transform(groups.by_marks)
-    table = table[table["group"] != groups.NEITHER].reset_index(drop=True)
-    return _measure(table, names, left_out, window, permutations, seed)
+    table = with_index_of(essays, table[table["group"] != groups.NEITHER])
+    return _measure(table, names, with_index_of(essays, sample.left_out), window, permutations, seed)
 
 
 def _pairs_table(analysed: Iterable[tuple[Essay, Analysis]], window: int) -> pd.DataFrame:
-    rows = [
-        (
-            essay.id,
-            analysis.language,
-            essay.prompt,
-            analysis.digest,
-            analysis.reason,
-            essay.argument is None,
-            len(analysis.argument.components),
-            count_pairs(analysis.argument, window),
-        )
-        for essay, analysis in analysed
-    ]
-    columns = ["id", "language", "prompt", "digest", "reason", "mined", "components", "pairs"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def _usable(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The essays that can be compared, and the others' ids with the reason."""
-    reasons = table["reason"].copy()
-    reasons[(reasons == "") & ~table["pairs"].map(bool)] = "No two relation types occur together in it."
-    # A copy would count as fresh evidence in the test.
-    copies = table["digest"].where(reasons == "").duplicated()
-    reasons[(reasons == "") & copies] = "It is a copy of an earlier essay."
-    left_out = table.assign(reason=reasons).loc[reasons != "", ["id", "reason"]]
-    log_left_out(left_out)
-    return table[reasons == ""].copy(), left_out
+    """The feature table, with each essay's counts of relation types that occur together."""
+    pairs = list(analysed)
+    return to_table(pairs, ["length"]).assign(
+        mined=[essay.argument is None for essay, _ in pairs],
+        components=[len(analysis.argument.components) for _, analysis in pairs],
+        pairs=pd.Series([count_pairs(analysis.argument, window) for _, analysis in pairs], dtype=object),
+    )
 
 
 def _measure(

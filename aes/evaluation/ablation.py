@@ -1,9 +1,9 @@
 """What each group of features adds: graders on different sets of groups, compared on the same essays."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,23 +11,24 @@ from numpy.typing import NDArray
 from scipy.stats import norm
 
 from aes.core.errors import AesError
-from aes.core.essay import Essay
+from aes.evaluation.ablation_result import Ablation
 from aes.evaluation.predictions import fit_and_predict, run_all
 from aes.evaluation.prompts import Estimates, by_prompt, labelled
-from aes.evaluation.sample import read_sample
-from aes.evaluation.scales import ScaleChoice
+from aes.evaluation.sample import ScaleChoice, read_sample
 from aes.evaluation.splits import Split, Splitter
-from aes.features.catalogue import ARGUMENT_GROUPS, check_groups, names
+from aes.features.catalogue import ARGUMENT_GROUPS, names
 from aes.features.content import ContentScores
+from aes.files.opening import as_essays
 from aes.grading.fitted import known_values
 from aes.languages.wording import unknown_choice
 from aes.mining.miner import MinerChoice
-from aes.pages import Page
 from aes.pipeline.options import RunOptions
+from aes.pipeline.own_features import OwnFeatures, catalogue_groups, own_columns
+from aes.pipeline.table import with_index_of
 from aes.stats.bootstrap import Metric, estimate
 from aes.stats.metrics import qwk
 
-_MARKS = {0.001: "***", 0.01: "**", 0.05: "*"}
+_STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 _PAIRED: dict[str, Metric] = {
     "qwk": lambda people, own, _, counts: qwk(people, own, counts),
     "difference": lambda people, own, other, counts: qwk(people, own, counts) - qwk(people, other, counts),
@@ -35,31 +36,16 @@ _PAIRED: dict[str, Metric] = {
 
 
 class FeatureSet(NamedTuple):
+    """The feature groups that one grader may use."""
+
     name: str
     groups: tuple[str, ...]
     against: str = ""
     """The set that it is compared with."""
 
 
-@dataclass(frozen=True, eq=False)
-class Ablation:
-    method: str
-    table: pd.DataFrame
-    """A row for each feature set; docs/metrics.md defines the columns."""
-    by_prompt: pd.DataFrame
-    predictions: pd.DataFrame
-    """`id`, `prompt`, `fold`, `people`, and each set's marks."""
-    left_out: list[tuple[str, str]]
-    notes: list[str]
-
-    def page(self) -> Page:
-        from aes.evaluation.ablation_page import ablation_page
-
-        return ablation_page(self)
-
-
 def ablate(
-    essays: Iterable[Essay],
+    essays: Any,
     *,
     folds: int | str | None = None,
     cross_prompt: bool = False,
@@ -68,42 +54,78 @@ def ablate(
     scale: ScaleChoice = None,
     kind: str = "boosted",
     groups: Sequence[str] | None = None,
+    own_features: OwnFeatures | None = None,
     sets: Sequence[FeatureSet] | None = None,
     miner: MinerChoice = None,
     **options: Unpack[RunOptions],
 ) -> Ablation:
-    """Compare the `standard_sets` of the `groups`, or your own `sets`. The folds are as in `evaluate`.
+    """Measure what each group of features adds, by graders with and without it.
 
     No grader builds on the built-in one, which would bring every group back in.
+
+    Parameters
+    ----------
+    essays
+        Paths, a DataFrame, or `Essay`s. Near-copies count once.
+    groups : list of str, optional
+        The catalogue's groups to compare. By default all.
+    own_features : dict, optional
+        Groups of your own, as in `feature_table`. Each is ablated like the others, and is in the baseline.
+    sets : list of FeatureSet, optional
+        The sets to compare, in place of the standard ones.
+    folds, cross_prompt, test, column, scale, kind, miner, **options
+        As in `evaluate`.
+
+    Returns
+    -------
+    Ablation
+        Its `table` has a row for each set, and `page()` shows it.
+
+    Examples
+    --------
+    >>> commas = {"commas": lambda essay, argument: essay.text.count(",")}
+    >>> result = ablate("examples/class.csv", groups=["length"], own_features=commas, kind="linear")
+    >>> result.table["features"].tolist()
+    ['length alone', 'baseline', 'all', 'all − length', 'all − commas', 'commas alone']
     """
-    listed, splitter = list(essays), Splitter(folds, cross_prompt, test)
+    listed, splitter = list(as_essays(essays)), Splitter(folds, cross_prompt, test)
     splitter.check(listed)
-    wanted = check_groups([group for one in sets for group in one.groups] if sets else groups)
+    wanted = catalogue_groups(
+        [group for one in sets for group in one.groups] if sets else groups, own_features
+    )
+    own = own_features or {}
     for one in sets or ():
         if one.against not in (known := ["", *(other.name for other in sets or ())]):
             raise unknown_choice("feature set", one.against, known[1:])
-    sample = read_sample(listed, column, scale, miner, wanted, **options)
+    sample = read_sample(listed, column, scale, miner, wanted, own, options)
     method, splits = splitter.splits(sample)
     if not sets:
-        varying = [group for group in wanted if _varies(group, sample.table)]
-        if idle := [group for group in wanted if group not in varying]:
+        varying = [group for group in (*wanted, *own) if _varies(group, sample.table, own)]
+        if idle := [group for group in (*wanted, *own) if group not in varying]:
             sample.notes.append(f"The same for every essay, and so left out: {', '.join(idle)}.")
         sets = standard_sets(varying)
 
     if "content" in wanted:
         splits = run_all(_with_content_scores, splits, "Fitting content scores", options)
     distinct = list(dict.fromkeys(frozenset(one.groups) for one in sets))
-    jobs = list(product(distinct, splits))
-    fitted = run_all(
-        lambda job: fit_and_predict(job[1], kind, list(job[0])), jobs, "Fitting graders", options
-    )
+
+    def fit(job: tuple[frozenset[str], Split]) -> pd.DataFrame:
+        chosen, split = job
+        return fit_and_predict(
+            split, kind, list(chosen), own_features={g: own[g] for g in own if g in chosen}
+        )
+
+    fitted = run_all(fit, list(product(distinct, splits)), "Fitting graders", options)
     scores = {key: pd.concat(fitted[n * len(splits) :][: len(splits)]) for n, key in enumerate(distinct)}
     marks = pd.DataFrame({one.name: scores[frozenset(one.groups)]["grader"] for one in sets})
     essays_tested = labelled(scores[distinct[0]])[["id", "prompt", "fold", "people"]]
-    table, prompts = compare(essays_tested, marks, {one.name: one.against for one in sets})
+    table, prompts = compare_sets(essays_tested, marks, {one.name: one.against for one in sets})
     table["groups"] = [" ".join(one.groups) for one in sets]
     method = f"{kind} graders that do not build on the built-in one, by {method}"
-    return Ablation(method, table, prompts, essays_tested.join(marks), sample.left_out, sample.notes)
+    predictions, left_out = (
+        with_index_of(essays, rows) for rows in (essays_tested.join(marks), sample.left_out)
+    )
+    return Ablation(method, table, prompts, predictions, left_out, sample.notes)
 
 
 def standard_sets(groups: Sequence[str]) -> list[FeatureSet]:
@@ -124,7 +146,7 @@ def standard_sets(groups: Sequence[str]) -> list[FeatureSet]:
     return [one for one in sets if one.groups]
 
 
-def compare(
+def compare_sets(
     essays: pd.DataFrame, marks: pd.DataFrame, against: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each column of `marks` against the one named for it; and each column's QWK on each prompt.
@@ -147,7 +169,7 @@ def compare(
     table = pd.DataFrame(rows)
     table.loc[table["p"].notna(), "p_holm"] = holm(table["p"].dropna().to_numpy())
     table["significance"] = [
-        next((_MARKS[level] for level in _MARKS if p < level), "") for p in table["p_holm"]
+        next((_STARS[level] for level in _STARS if p < level), "") for p in table["p_holm"]
     ]
     return table, pd.DataFrame(prompts)
 
@@ -163,8 +185,9 @@ def _paired(essays: pd.DataFrame, seed: int) -> Estimates:
     return estimate(_PAIRED, essays["people"], essays["own"], essays["other"], seed=seed)
 
 
-def _varies(group: str, table: pd.DataFrame) -> bool:
-    return group == "content" or bool((known_values(table, names([group])).nunique() > 1).any())
+def _varies(group: str, table: pd.DataFrame, own: OwnFeatures) -> bool:
+    columns = list(own_columns({group: own[group]}, table)) if group in own else names([group])
+    return group == "content" or bool((known_values(table, columns).nunique() > 1).any())
 
 
 def _with_content_scores(split: Split) -> Split:

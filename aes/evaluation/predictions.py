@@ -14,21 +14,28 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from aes.core.errors import AesError
-from aes.evaluation.sample import Sample
-from aes.evaluation.scales import convert, same_ends
+from aes.evaluation.sample import convert, same_ends
 from aes.evaluation.splits import Split
 from aes.grading.fitted import FittedGrader
 from aes.grading.grader import Grader
+from aes.grading.marked import Sample
+from aes.languages.wording import Message
 from aes.pipeline.options import RunOptions
+from aes.pipeline.own_features import OwnFeatures
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 def fit_and_predict(
-    split: Split, kind: str, groups: Sequence[str] | None, prior: FittedGrader | None = None
+    split: Split,
+    kind: str,
+    groups: Sequence[str] | None,
+    prior: FittedGrader | None = None,
+    own_features: OwnFeatures | None = None,
 ) -> pd.DataFrame:
-    grader = Grader(kind, groups, prior, split.scale, any_topic=split.new_prompts)
+    """By a grader that is fitted to the split's training essays."""
+    grader = Grader(kind, groups, prior, split.scale, any_topic=split.new_prompts, own_features=own_features)
     fitted = grader.fit(split.train, split.marks).fitted_
     if split.scale != split.test_scale:
         fitted = fitted.rescaled(split.test_scale, unmarked=split.test)
@@ -43,7 +50,8 @@ def predict_unseen(grader: FittedGrader, sample: Sample) -> pd.DataFrame:
             "The grader was trained on all of these essays, so its agreement with them proves nothing. "
             "Give essays that it has not seen, or leave out --model to cross-validate."
         )
-    sample.leave_out(seen, "The grader was trained on it.")
+    sample.leave_out(seen, Message("training.left_out.trained_on"))
+    sample.leave_out_copies()
     known = grader.seen_prompts(sample.table).mean()
     sample.notes.append(f"{known:.0%} of the essays answer a prompt that the grader was trained on.")
     predictions = _predict(grader, sample.table, "")
@@ -70,16 +78,16 @@ def run_all(
 
 def _predict(grader: FittedGrader, table: pd.DataFrame, fold: str) -> pd.DataFrame:
     raw, flags = grader.review(table)
-    low, high = grader.likely_range(raw).T
+    grades, ranges = grader.grades_and_ranges(table, raw)
     return table[["id"]].assign(
         prompt=table["prompt_name"],
         scale=table["scale"],
         fold=fold,
         people=table["mark"],
-        grader=grader.grade(raw),
+        grader=grades,
         raw_score=raw,
-        likely_low=low,
-        likely_high=high,
+        likely_low=ranges[:, 0],
+        likely_high=ranges[:, 1],
         doubt=grader.doubt(raw),
         flags=[" ".join(codes) for codes in flags],
     )

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from aes.core.errors import AesError
 from aes.evaluation.prompts import FEWEST_ESSAYS, Estimates, as_table, by_prompt
-from aes.evaluation.sample import Sample, cells
+from aes.evaluation.sample import cells
+from aes.grading.marked import Sample
 from aes.grading.marks import is_unmarked, read_number
 from aes.grading.scale import Scale
 from aes.stats.bootstrap import Metric, estimate

@@ -1,38 +1,26 @@
-"""The marked essays that an evaluation rests on."""
+"""The marked essays that an evaluation rests on, whose prompts may be marked on different scales."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Unpack
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from aes.core.errors import AesError
+from aes.core.arrays import Floats
 from aes.core.essay import Essay
-from aes.evaluation.scales import ScaleChoice, scale_groups
 from aes.files.columns import column_key
-from aes.grading.mark_columns import cells_of, read_marks
-from aes.grading.marked import other_types, with_marks
+from aes.grading.mark_columns import cells_of, read_marks_to_learn, scale_bands
+from aes.grading.marked import Sample, marked_sample
+from aes.grading.scale import Scale
+from aes.languages.wording import unknown_choice
 from aes.mining.miner import MinerChoice
-from aes.pipeline.analysing import analyse
 from aes.pipeline.options import RunOptions
-from aes.pipeline.table import to_table
+from aes.pipeline.own_features import OwnFeatures
 
-
-@dataclass
-class Sample:
-    essays: Sequence[Essay]
-    """All that were given. Every frame's index is the position among them."""
-    table: pd.DataFrame
-    """The usable essays' features, `mark`, `scale`, `prompt_name`, and a `family` that near-copies share."""
-    left_out: list[tuple[str, str]]
-    """Ids and reasons."""
-    notes: list[str]
-    """What a reader of the figures must be told."""
-
-    def leave_out(self, rows: pd.Series, reason: str) -> None:
-        self.left_out += [(essay_id, reason) for essay_id in self.table["id"][rows]]
-        self.table = self.table[~rows]
+StatedScale = Scale | str | None
+ScaleChoice = StatedScale | Mapping[str, StatedScale]
+"""One for all essays, or one for each prompt named. None is inferred from the marks."""
 
 
 def read_sample(
@@ -41,34 +29,29 @@ def read_sample(
     scale: ScaleChoice,
     miner: MinerChoice,
     groups: Iterable[str] | None,
-    **options: Unpack[RunOptions],
+    own_features: OwnFeatures | None,
+    options: RunOptions,
 ) -> Sample:
-    """Analyse the essays, and keep those that have a mark and can be scored."""
+    """The marked sample, with each essay's `scale` and `prompt_name` beside its `mark`."""
     prompts = _prompt_names(essays)
     on_one_scale = scale_groups(list(prompts), list(cells(essays, column)), scale)
-    scales = [read_marks([essays[n] for n in rows], column, stated)[1] for rows, stated in on_one_scale]
+    marks, scales = np.empty(len(essays)), np.empty(len(essays), object)
+    for rows, stated in on_one_scale:
+        marks[rows], scales[rows] = read_marks_to_learn([essays[n] for n in rows], column, stated)
 
-    pairs = list(analyse(essays, miner=miner, groups=groups, **options))
-    table = to_table(pairs, groups).assign(prompt_name=prompts)
-    parts, left_out = [], []
-    for (rows, _), own in zip(on_one_scale, scales, strict=True):
-        usable, marks, _ = with_marks(table.iloc[rows], [essays[n] for n in rows], column, own)
-        left_out += [(name, reason) for reason, ids in usable.attrs.pop("left_out").items() for name in ids]
-        parts.append(usable.assign(mark=marks, scale=np.full(len(marks), own)))
-    table = pd.concat(parts).sort_index()
-    if table["language"].nunique() > 1:
-        raise AesError("A grader reads one language. Pick one, as with --where language=en.")
-
-    other_types(miner, table, essays)
-    notes = []
+    sample = marked_sample(essays, marks, column, miner, groups, own_features, options)
+    sample.table = sample.table.assign(scale=pd.Series(scales), prompt_name=prompts)
     if sum(stated is None for _, stated in on_one_scale) > 1:
-        notes.append(
-            f"The prompts seem to be marked on different scales ({'; '.join(map(str, scales))}), read from "
+        found = "; ".join(map(str, dict.fromkeys(scales)))
+        sample.notes.append(
+            f"The prompts seem to be marked on different scales ({found}), read from "
             "their marks. If that is wrong, give --scale or --prompt-scale."
         )
-    if given := sum(essays[n].argument is not None for n in table.index):
-        notes.append(f"{given:,} essays came with their arguments, which were used in place of the miner's.")
-    return Sample(essays, table, left_out, notes)
+    if given := sum(essays[n].argument is not None for n in sample.table.index):
+        sample.notes.append(
+            f"{given:,} essays came with their arguments, which were used in place of the miner's."
+        )
+    return sample
 
 
 def cells(essays: Sequence[Essay], column: str) -> pd.Series:
@@ -76,13 +59,43 @@ def cells(essays: Sequence[Essay], column: str) -> pd.Series:
     return _prompt_names(essays) if column_key(column) == "prompt" else pd.Series(cells_of(essays, column))
 
 
+def scale_groups(
+    prompts: Sequence[str], cells: Sequence[str], scale: ScaleChoice
+) -> list[tuple[list[int], StatedScale]]:
+    """The positions of the essays on each scale, and that scale where it was stated."""
+    if isinstance(scale, Scale | str):
+        return [(list(range(len(prompts))), scale)]
+    stated = scale or {}
+    if unknown := [prompt for prompt in stated if prompt not in prompts]:
+        raise unknown_choice("prompt", unknown[0], dict.fromkeys(prompts))
+    bands = scale_bands(pair for pair in zip(prompts, cells, strict=True) if not stated.get(pair[0]))
+    groups = defaultdict(list)
+    for position, prompt in enumerate(prompts):
+        groups[stated.get(prompt), bands.get(prompt, 0)].append(position)
+    return [(positions, own) for (own, _), positions in groups.items()]
+
+
+def convert(marks: ArrayLike, source: Scale, target: Scale) -> Floats:
+    """Move marks to another scale linearly, the lowest to the lowest and the highest to the highest."""
+    numbers = np.asarray(marks, dtype=float)
+    return numbers if same_ends(source, target) else np.interp(numbers, _ends(source), _ends(target))
+
+
+def same_ends(one: Scale, other: Scale) -> bool:
+    """Whether two scales differ at most in their steps."""
+    return _ends(one) == _ends(other)
+
+
+def _ends(scale: Scale) -> tuple[float, float]:
+    return scale.minimum, scale.maximum
+
+
 def _prompt_names(essays: Sequence[Essay]) -> pd.Series:
     """The prompts' short names where a column has one for each, and else their wording."""
     wordings = [essay.prompt for essay in essays]
     for column in ("prompt_name", "prompt", "essay_set"):
         names = [essay.columns.get(column, "") for essay in essays]
-        if all(names) and len(set(zip(names, wordings, strict=True))) == len(set(names)) == len(
-            set(wordings)
-        ):
+        pairs = set(zip(names, wordings, strict=True))
+        if all(names) and len(pairs) == len(set(names)) == len(set(wordings)):
             return pd.Series(names)
     return pd.Series(wordings)

@@ -11,23 +11,25 @@ from sklearn.model_selection import GroupKFold
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.evaluation.sample import Sample, cells
-from aes.evaluation.scales import convert, same_ends
+from aes.evaluation.sample import cells, convert, same_ends
 from aes.files.selection import RowFilter
 from aes.grading.grader import FEWEST_TO_FIT
+from aes.grading.marked import Sample
 from aes.grading.scale import Scale
 from aes.languages.wording import unknown_choice
-from aes.stats.folds import Rows, folds
+from aes.stats.folds import folds
 
 _DEFAULT_FOLDS = 5
 _MOST_PROMPT_FOLDS = 20
 
-Division = tuple[str, Rows, Rows]
-"""A name, the training rows and the test rows."""
+Division = tuple[str, pd.Index, pd.Index]
+"""A name, and the index of the training essays and of the test essays."""
 
 
 @dataclass(frozen=True)
 class Split:
+    """The essays that one grader is fitted on, and those of one scale that it is tested on."""
+
     name: str
     train: pd.DataFrame
     marks: NDArray[np.float64]
@@ -70,6 +72,8 @@ class Splitter:
     def splits(self, sample: Sample) -> tuple[str, list[Split]]:
         """The method in words, and its splits. Essays that it cannot place are left out of the sample."""
         method, divisions = self._divide(sample)
+        tested = pd.Index(np.concatenate([test for _, _, test in divisions]))
+        sample.leave_out_copies(among=tested)
         splits = [split for division in divisions for split in _by_scale(sample.table, *division)]
         if any(split.scale != split.test_scale for split in splits):
             sample.notes.append(
@@ -97,7 +101,10 @@ class Splitter:
             table = sample.table
             pairs = folds(table, table["mark"], self.folds or _DEFAULT_FOLDS)
             method = f"{len(pairs)}-fold cross-validation"
-        return method, [(str(number), train, test) for number, (train, test) in enumerate(pairs, 1)]
+        index = sample.table.index
+        return method, [
+            (str(number), index[train], index[test]) for number, (train, test) in enumerate(pairs, 1)
+        ]
 
 
 def _given(sample: Sample, column: str) -> tuple[str, list[Division]]:
@@ -115,7 +122,7 @@ def _given(sample: Sample, column: str) -> tuple[str, list[Division]]:
 def _division(name: str, train: pd.Series, test: pd.Series) -> Division:
     if not test.any():
         raise AesError("None of the test essays both has a mark and can be scored.")
-    return name, np.flatnonzero(train), np.flatnonzero(test)
+    return name, train.index[train], test.index[test]
 
 
 def _selected(essays: Sequence[Essay], written: str) -> pd.Series:
@@ -126,11 +133,11 @@ def _selected(essays: Sequence[Essay], written: str) -> pd.Series:
     return values.map(lambda cell: condition.holds({condition.column: cell}))
 
 
-def _by_scale(table: pd.DataFrame, name: str, train_rows: Rows, test_rows: Rows) -> Iterator[Split]:
-    others, tested = table.iloc[train_rows], table.iloc[test_rows]
+def _by_scale(table: pd.DataFrame, name: str, train_rows: pd.Index, test_rows: pd.Index) -> Iterator[Split]:
+    others, tested = table[table.index.isin(train_rows)], table[table.index.isin(test_rows)]
     for scale in tested["scale"].unique():
         test = tested[tested["scale"] == scale]
-        # Given folds and prompts can part an essay from its copy.
+        # A given test set can part an essay from its copy.
         train = others[~others["family"].isin(test["family"])]
         new_prompts = not train["prompt"].isin(test["prompt"]).any()
         if not new_prompts:

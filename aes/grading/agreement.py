@@ -1,17 +1,22 @@
 """How well a grader agreed with people, as a saved model records it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from aes.core.arrays import Floats
+from aes.grading.notes import pack_note, unpack_note
 from aes.grading.scale import Scale
+from aes.languages.wording import Message
 from aes.stats.bootstrap import estimate
 from aes.stats.metrics import qwk, within
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """QWK, exact and adjacent agreement on essays that a grader was not fitted on."""
+
     qwk: float | None
     """None where it is undefined."""
     low: float | None
@@ -30,11 +35,19 @@ class Agreement:
         exact, adjacent = (round(float(within(people, grader, distance=d)), 4) for d in (0, scale.step))
         return cls(value, low, high, exact, adjacent, len(people), method)
 
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        return cls(**{**record, "method": unpack_note(record["method"])})
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"method": pack_note(self.method)}
+
+    @property
+    def in_words(self) -> Message:
+        """The figures as part of a sentence, in its reader's language."""
+        key = "undefined" if self.qwk is None else "kappa"
+        kappa = Message(f"training.agreement.{key}", **vars(self))
+        return Message("training.agreement.whole", kappa=kappa, **vars(self))
+
     def __str__(self) -> str:
-        kappa = (
-            "undefined" if self.qwk is None else f"{self.qwk:.2f} (95%: {self.low:.2f} to {self.high:.2f})"
-        )
-        return (
-            f"QWK {kappa}, the same mark for {self.exact:.0%} and within one step for {self.adjacent:.0%}, "
-            f"on {self.essays:,} essays {self.method}"
-        )
+        return str(self.in_words)

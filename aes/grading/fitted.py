@@ -100,6 +100,10 @@ class FittedGrader:
     def likely_range(self, raw: ArrayLike) -> Floats:
         return self.calibration.likely_range(raw)
 
+    def grades_and_ranges(self, table: pd.DataFrame, raw: Floats) -> tuple[Floats, Floats]:
+        """For essays whose raw scores are known. A `Total` adds up its criteria's grades instead."""
+        return self.grade(raw), self.likely_range(raw)
+
     def doubt(self, raw: ArrayLike) -> Floats:
         return self.calibration.doubt(raw)
 

@@ -1,5 +1,6 @@
 """The essays' marks in one column, as numbers on a scale."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -10,9 +11,11 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.files.columns import find_column
 from aes.grading.marks import is_unmarked, read_number
-from aes.grading.scale import Scale
-from aes.languages.wording import unknown_choice
+from aes.grading.notes import joined
+from aes.grading.scale import Scale, StrayMarksError, stray_marks
+from aes.languages.wording import Message, some_of, unknown_choice
 
+_log = logging.getLogger(__name__)
 _ESSAYS_TO_SHOW_A_SCALE = 10
 
 
@@ -22,9 +25,9 @@ def read_marks(
     """Each essay's mark as a number, NaN where it has none, and the scale."""
     cells = cells_of(essays, column)
     if not isinstance(scale, Scale):
-        scale = Scale.from_text(scale, cells) if scale else Scale.infer(cells)
+        scale = Scale.from_text(scale, cells) if scale else _inferred(essays, column, cells)
     if all(is_unmarked(cell) and scale.parse(cell) is None for cell in cells):
-        raise AesError(f"The column {column!r} holds no marks. Choose from: {', '.join(_headers(essays))}.")
+        raise AesError(Message("marks.empty_column", column=column, choices=", ".join(_headers(essays))))
     numbers = [_parse(cell, essay, scale) for cell, essay in zip(cells, essays, strict=True)]
     return np.array(numbers, dtype=float), scale
 
@@ -33,24 +36,45 @@ def cells_of(essays: Sequence[Essay], column: str) -> list[str]:
     """Each essay's cell in the column of this name, in any case."""
     headers = _headers(essays)
     if set(headers) <= {"id"}:
-        raise AesError("These essays have no marks. Give a table with a `score` column, or --scores SHEET.")
+        raise AesError(Message("marks.no_columns"))
     if (header := find_column(column, headers)) is None:
-        hint = " Name one with --score-column, or give a sheet with --scores." if column == "score" else ""
-        raise AesError(f"{unknown_choice('column', column, headers)}{hint}")
+        error = unknown_choice("column", column, headers)
+        raise AesError(Message("marks.no_score_column", error=error)) if column == "score" else error
     return [essay.columns.get(header, "").strip() for essay in essays]
 
 
 def has_cells(essays: Sequence[Essay], column: str) -> bool:
+    """Whether there is such a column, and it is not empty."""
     header = find_column(column, _headers(essays))
     return header is not None and any(essay.columns.get(header) for essay in essays)
 
 
-def check_marks(essays: Sequence[Essay], column: str, scale: Scale | str | None) -> Floats:
-    """The marks that there are. Call it first, so that wrong ones are refused before minutes of mining."""
-    marks = read_marks(essays, column, scale)[0]
+def read_marks_to_learn(
+    essays: Sequence[Essay], column: str, scale: Scale | str | None
+) -> tuple[Floats, Scale]:
+    """As `read_marks`, for one grader. Call it first, so that wrong marks are refused before any mining."""
+    marks, found = read_marks(essays, column, scale)
     if scale is None:
         _require_one_scale(essays, column, marks)
-    return marks[~np.isnan(marks)]
+    elif not found.labels and (strays := stray_marks(marks[~np.isnan(marks)])):
+        named = (
+            Message("marks.essay_with_mark", id=essay.id, mark=f"{mark:g}")
+            for essay, mark in zip(essays, marks, strict=True)
+            if mark in strays
+        )
+        _log.warning(Message("marks.strays_accepted", column=column, essays=joined(named, ", ")))
+    return marks, found
+
+
+def _inferred(essays: Sequence[Essay], column: str, cells: Sequence[str]) -> Scale:
+    try:
+        return Scale.infer(cells)
+    except StrayMarksError as error:
+        read = zip(essays, map(read_number, cells), strict=True)
+        ids = [essay.id for essay, number in read if number and round(number[0], 2) in error.marks]
+        raise AesError(Message("marks.in_essays", column=column, ids=some_of(ids), error=error)) from None
+    except AesError as error:
+        raise AesError(Message("marks.in_column", column=column, error=error)) from None
 
 
 def _require_one_scale(essays: Sequence[Essay], column: str, marks: Floats) -> None:
@@ -58,14 +82,13 @@ def _require_one_scale(essays: Sequence[Essay], column: str, marks: Floats) -> N
     prompts = np.array([essay.prompt for essay in essays], dtype=object)
     bands = scale_bands(zip(prompts, cells_of(essays, column), strict=True))
     if any(bands.values()):
-        ends = min(bands, key=bands.__getitem__), max(bands, key=bands.__getitem__)
-        spans = {prompt: marks[prompts == prompt] for prompt in ends}
-        found = (f"{np.nanmin(own):g} to {np.nanmax(own):g} for {p[:40]!r}" for p, own in spans.items())
-        raise AesError(
-            f"The prompts seem to be marked on different scales: {column!r} runs from {' and '.join(found)}. "
-            "Train on one scale's essays, picked with --where, or if the scale is the same state it with "
-            "--scale."
-        )
+        said = {"column": column}
+        for which, pick in (("one", min), ("other", max)):
+            prompt = pick(bands, key=bands.__getitem__)
+            own = marks[prompts == prompt]
+            said[which] = Message("marks.range", lowest=np.nanmin(own), highest=np.nanmax(own))
+            said[f"{which}_prompt"] = prompt[:40]
+        raise AesError(Message("marks.different_scales", **said))
 
 
 def scale_bands(marks: Iterable[tuple[str, str]]) -> dict[str, int]:
@@ -94,4 +117,4 @@ def _parse(cell: str, essay: Essay, scale: Scale) -> float | None:
     try:
         return scale.parse(cell)
     except AesError as error:
-        raise AesError(f"Essay {essay.id}: {error}") from None
+        raise AesError(Message("marks.in_essay", id=essay.id, error=error)) from None

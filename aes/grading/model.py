@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -13,8 +13,11 @@ from aes.files.replacement import replacing_folder
 from aes.grading import manifest, storage
 from aes.grading.agreement import Agreement
 from aes.grading.fitted import FittedGrader
+from aes.grading.notes import joined, language_name, pack_note, unpack_note
 from aes.grading.scale import Scale
+from aes.grading.total import Total
 from aes.languages import get_language
+from aes.languages.wording import Message, translated
 from aes.mining.miner import Miner
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
@@ -23,6 +26,21 @@ _MINER = "miner"
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A trained scorer with all that decides its scores. `train`, `Model.load` and `Model.builtin` give one.
+
+    Parameters
+    ----------
+    name, graders, miner, agreement, notes, other_types
+        Its fields, which are described below.
+
+    Examples
+    --------
+    >>> Model.builtin("en").save("my-grader")
+    >>> model = Model.load("my-grader")
+    >>> model.language, str(model.scale)
+    ('en', '1 to 6')
+    """
+
     name: str
     graders: Mapping[str, FittedGrader]
     """By the column of marks that each learned. The first gives the score, and any others are traits."""
@@ -37,13 +55,18 @@ class Model:
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         sealed, files = manifest.read(Path(folder))
         prior = sealed["prior"] and storage.unpack(sealed["prior"], files)
-        graders = sealed["graders"]
+        records = sealed["graders"]
+        graders = {
+            g["column"]: storage.unpack(g, files, prior if g["builds_on_prior"] else None) for g in records
+        }
+        if total := sealed.get("total"):
+            records, graders = [total, *records], {total["column"]: Total.from_json(total, graders)} | graders
         model = cls(
             sealed["name"],
-            {g["column"]: storage.unpack(g, files, prior if g["builds_on_prior"] else None) for g in graders},
+            graders,
             Miner.load(Path(folder) / _MINER),
-            {g["column"]: Agreement(**g["agreement"]) for g in graders if g["agreement"]},
-            tuple(sealed["notes"]),
+            {g["column"]: Agreement.from_json(g["agreement"]) for g in records if g["agreement"]},
+            tuple(map(unpack_note, sealed["notes"])),
             tuple(sealed.get("other_types", ())),
         )
         vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.
@@ -100,21 +123,22 @@ class Model:
             return essay
         if not self.other_types or essay.problem:
             return replace(essay, argument=None)
-        return replace(
-            essay,
-            problem=f"The grader learned from essays labelled {', '.join(self.other_types)}, which its miner "
-            "cannot do. Label this one so, or make a miner with `aes miner train` and train with --miner.",
-        )
+        return replace(essay, problem=Message("training.needs_labels", types=", ".join(self.other_types)))
 
-    def describe(self) -> str:
-        """The scales, the measured agreement with people, and the notes, for a person."""
-        lines = [f"Grader {self.name} ({self.hash}), for {get_language(self.language).name}"]
+    def describe(self, language: str | None = None) -> str:
+        """The scales, the measured agreement with people, and the notes, in English or in `language`."""
+
+        def line(key: str, **values: object) -> str:
+            return Message(f"training.description.{key}", **values)
+
+        lines = [line("title", name=self.name, hash=self.hash, language=language_name(self.language))]
         for column, grader in self.graders.items():
-            lines.append(
-                f"  {column}: on the scale {grader.scale}, from {grader.provenance.size:,} marked essays"
-            )
-            lines.append(f"    Agreement with people: {self.agreement.get(column, 'not measured')}.")
-        return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
+            key = "column" if grader.scale.top_is_known else "column_as_seen"
+            lines.append(line(key, column=column, scale=grader.scale.in_words, essays=grader.provenance.size))
+            measured = self.agreement[column].in_words if column in self.agreement else line("not_measured")
+            lines.append(line("agreement", agreement=measured))
+        whole = joined([*lines, *(line("note", note=note) for note in self.notes)], "\n")
+        return translated(whole, get_language(language).code) if language else whole
 
     def packed(self, with_miner: bool = True) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The sealed manifest, and the other files by name. A built-in grader's miner is already in place."""
@@ -122,16 +146,22 @@ class Model:
         if len(priors) > 1 or any(prior.prior for prior in priors):
             raise ValueError("A model's graders may share one prior, which must have none of its own.")
         prior, files = storage.pack(priors.pop(), "prior") if priors else (None, {})
-        graders = []
+        graders, total = [], {}
         for number, (column, grader) in enumerate(self.graders.items(), 1):
+            agreement = self.agreement[column].to_json() if column in self.agreement else None
+            if isinstance(grader, Total):
+                total = {"column": column, "agreement": agreement} | grader.to_json()
+                continue
             record, own_files = storage.pack(grader, f"grader-{number}")
-            agreement = asdict(self.agreement[column]) if column in self.agreement else None
             about = {"column": column, "agreement": agreement, "builds_on_prior": bool(grader.prior)}
             graders.append(about | record)
             files |= own_files
         if with_miner:
             files |= {f"{_MINER}/{name}": content for name, content in self.miner.files().items()}
-        whole = {"name": self.name, "language": self.language, "release": __version__, "notes": self.notes}
+        whole: dict[str, Any] = {"name": self.name, "language": self.language, "release": __version__}
+        whole["notes"] = list(map(pack_note, self.notes))
+        if total:
+            whole["total"] = total
         if self.other_types:
             whole["other_types"] = self.other_types
         return manifest.seal(

@@ -12,18 +12,38 @@ from numpy.typing import NDArray
 
 from aes.core.errors import AesError
 from aes.grading.marks import find_ladder, is_unmarked, looks_like_date, plain, read_number
-from aes.languages.wording import some_of
+from aes.languages.wording import Message, some_of
 
 _DECIMALS = 2
 _MOST_LEVELS = 100_001
 _RANGE = re.compile(r"(-?[\d.]+?)(?:-|\.\.|to|~)(-?[\d.]+)(?:[:/]([\d.]+))?")
-_HOW_TO_STATE = 'state the scale, as in --scale 1-6, --scale 0-10:0.5 or --scale "fail<pass<merit"'
+_HOW_TO_STATE = Message("marks.how_to_state")
+_ENOUGH_TO_SHOW_THE_STEP = 20
+
+
+class StrayMarksError(AesError):
+    """Some marks look like typing errors."""
+
+    def __init__(self, message: str, marks: Iterable[float] = ()) -> None:
+        super().__init__(message)
+        self.marks = set(marks)
 
 
 @dataclass(frozen=True)
 class Scale:
     """Evenly spaced levels. Named grades count 1, 2, 3… from the worst.
 
+    Parameters
+    ----------
+    minimum, maximum : float
+    step : float
+    labels : tuple of str, optional
+        The names of the levels, worst first.
+    top_is_known : bool
+        False where `maximum` is only the highest mark that was seen, and so must not be called full marks.
+
+    Examples
+    --------
     >>> scale = Scale.infer(["C", "a", "absent"])
     >>> str(scale), scale.parse("B"), scale.format(3)
     ('C < B < A', 2.0, 'A')
@@ -41,17 +61,15 @@ class Scale:
             object.__setattr__(self, name, kind(getattr(self, name)))
         steps = (self.maximum - self.minimum) / self.step if self.step > 0 else -1
         if not 0 <= steps < _MOST_LEVELS or abs(steps - round(steps)) > 1e-6:
-            raise AesError(
-                f"{self} is no scale: it must rise from its lowest mark to its highest in whole steps, "
-                f"at most {_MOST_LEVELS - 1:,}. Check the marks, or {_HOW_TO_STATE}."
-            )
+            most = _MOST_LEVELS - 1
+            raise AesError(Message("marks.no_scale", scale=self.in_words, most=most, how=_HOW_TO_STATE))
 
     @classmethod
     def of_grades(cls, labels: Iterable[str]) -> Self:
         """From the names of the grades, worst first."""
         labels = tuple(labels)
         if len({plain(label) for label in labels} - {""}) < len(labels):
-            raise AesError(f"The scale {' < '.join(labels)} has an empty or repeated grade. Name each once.")
+            raise AesError(Message("marks.repeated_grade", scale=" < ".join(labels)))
         return cls(1, len(labels), 1, labels)
 
     @classmethod
@@ -62,7 +80,7 @@ class Scale:
         match = _RANGE.fullmatch(plain(text))
         numbers = [read_number(part) for part in match.groups() if part] if match else []
         if not numbers or None in numbers:
-            raise AesError(f"Cannot read the scale {text!r}. Please {_HOW_TO_STATE}.")
+            raise AesError(Message("marks.unreadable_scale", text=text, how=_HOW_TO_STATE))
         low, high, *step = (number[0] for number in numbers if number)
         given = [number[0] for mark in set(marks) if (number := read_number(mark))]
         return cls(low, high, step[0] if step else _common_step([low, low + 1, high, *given]))
@@ -73,7 +91,7 @@ class Scale:
         counts = Counter(str(mark) for mark in marks)
         written = [mark for mark in counts if not is_unmarked(mark)]
         if not written:
-            raise AesError("There are no marks. Give a table with a `score` column, or --scores SHEET.")
+            raise AesError(Message("marks.none"))
         numbers = {mark: number for mark in written if (number := read_number(mark))}
         words = [mark for mark in written if mark not in numbers]
         if not words:
@@ -81,27 +99,19 @@ class Scale:
         if not numbers and (ladder := find_ladder(words)):
             return replace(cls.of_grades(ladder), top_is_known=False)
         if dates := [mark for mark in words if looks_like_date(mark)]:
-            raise AesError(
-                f"The marks {_some(dates)} are dates: a spreadsheet does that to marks such as 4/6. "
-                "Type them as plain numbers."
-            )
-        cause = "are not numbers, as the others are" if numbers else "are not grades in an order that we know"
-        raise AesError(
-            f"The marks {_some(words)} {cause}. Correct them, empty the cells of essays that have no mark, "
-            f"or {_HOW_TO_STATE}."
-        )
+            raise AesError(Message("marks.dates", marks=_some(dates)))
+        cause = "not_numbers" if numbers else "not_grades"
+        raise AesError(Message(f"marks.{cause}", marks=_some(words), how=_HOW_TO_STATE))
 
     @classmethod
     def _of_numbers(cls, numbers: dict[str, tuple[float, float | None]], counts: Counter[str]) -> Self:
         tops = {top: mark for mark, (_, top) in numbers.items() if top}
         if len(tops) > 1:
-            raise AesError(f"The marks {_some(tops.values())} are out of different totals. Use one total.")
+            raise AesError(Message("marks.different_totals", marks=_some(tops.values())))
         values = np.repeat([round(n, _DECIMALS) for n, _ in numbers.values()], [counts[m] for m in numbers])
-        if strays := _strays(values, next(iter(tops), math.inf)):
-            raise AesError(
-                f"The marks {_some(f'{n:g}' for n in strays)} lie far outside the others, as typing errors "
-                f"do. Correct them or, if they are right, {_HOW_TO_STATE}."
-            )
+        beyond_the_total = values[values > next(iter(tops), math.inf)]
+        if strays := sorted({*stray_marks(values), *beyond_the_total}):
+            raise StrayMarksError(Message("marks.strays", marks=_some(f"{n:g}" for n in strays)), strays)
         levels = sorted({*values, *tops})
         step = _common_step(levels)
         # Marks of 2, 4 and 6 alone are no proof that nobody can get 3.
@@ -132,17 +142,23 @@ class Scale:
             level = round(self.minimum + steps * self.step, 9)
             if self.minimum <= level <= self.maximum and abs(level - read[0]) < 0.51 * 10**-_DECIMALS:
                 return level
-        raise AesError(f"The mark {str(mark)!r} is not on the scale {self}. Correct the mark or the scale.")
+        cause = "off_scale" if self.top_is_known else "beyond_those_seen"
+        raise AesError(Message(f"marks.{cause}", mark=str(mark), scale=self.in_words))
 
     def format(self, number: float) -> str:
         """The mark, as people write it, of one of the levels."""
         return self.labels[round((number - self.minimum) / self.step)] if self.labels else f"{number:.10g}"
 
-    def __str__(self) -> str:
+    @property
+    def in_words(self) -> str:
+        """The scale as a message says it, in its reader's language."""
         if self.labels:
             return " < ".join(self.labels)
-        steps = "" if self.step == 1 else f" in steps of {self.step:g}"
-        return f"{self.minimum:g} to {self.maximum:g}{steps}"
+        key = "marks.range" if self.step == 1 else "marks.range_in_steps"
+        return Message(key, lowest=self.minimum, highest=self.maximum, step=self.step)
+
+    def __str__(self) -> str:
+        return str(self.in_words)
 
 
 def _common_step(numbers: list[float]) -> float:
@@ -150,13 +166,33 @@ def _common_step(numbers: list[float]) -> float:
     return math.gcd(*(unit - units[0] for unit in units)) / 10**_DECIMALS or 1.0
 
 
-def _strays(values: NDArray[np.float64], top: float) -> list[float]:
-    """Marks such as 55 or 999 on a scale of 1 to 6. Zero is a mark on any scale."""
-    spare = max(1, len(values) // 20) if len(values) > 4 else 0
-    low, high = np.sort(values)[[spare, -1 - spare]]
-    reach = 3 * max(high - low, 2, abs(high) / 4)
-    far = ((values > high + reach) | (values < low - reach) | ((values < 0) & (low > 0))) & (values != 0)
-    return sorted(set(values[far | (values > top)]))
+def stray_marks(marks: NDArray[np.float64]) -> set[float]:
+    """The marks that look mistyped: a few that a wide gap parts from all the others, or one off their steps.
+
+    Zero is a mark on any scale.
+
+    >>> stray_marks(np.array([1, 2, 3, 4, 5, 9])), stray_marks(np.array([0, 7, 55, 60, 70, 85]))
+    ({9.0}, {7.0})
+    """
+    if len(marks) < 5:
+        return set()
+    few = max(2, len(marks) // 20) if len(marks) >= 10 else 1
+    given = marks[marks != 0].astype(float)
+    sizes, positive = np.sort(np.abs(given)), np.sort(given[given > 0])
+    stray = np.zeros(len(given), bool)
+    for count in range(1, min(few, (len(sizes) - 1) // 2) + 1):
+        # As 9 is for 5, or 44 for 4.
+        if (high := sizes[-count]) >= 1.5 * (next_lower := sizes[-count - 1]) and high - next_lower > 2:
+            stray |= np.abs(given) >= high
+    for count in range(1, min(few, (len(positive) - 1) // 2) + 1):
+        # As 7 is for 70, or 17 for 71. On a short scale a lone low mark is no surprise.
+        if 2.5 * (low := positive[count - 1]) <= (next_higher := positive[count]) and next_higher - low > 5:
+            stray |= (given > 0) & (given <= low)
+    if (given < 0).sum() <= few and (marks != 0).all():
+        stray |= given < 0
+    if len(marks) >= _ENOUGH_TO_SHOW_THE_STEP and (between_halves := given % 0.5 != 0).sum() == 1:
+        stray |= between_halves
+    return set(given[stray].tolist())
 
 
 def _some(marks: Iterable[str]) -> str:

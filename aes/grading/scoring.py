@@ -100,7 +100,7 @@ def _score_chunk(
 
 def _grade(unscored: list[Scored], table: pd.DataFrame, grader: FittedGrader, explain: bool) -> list[Scored]:
     raw, flags = grader.review(table)
-    grades, ranges, doubts = grader.grade(raw), grader.likely_range(raw), grader.doubt(raw)
+    (grades, ranges), doubts = grader.grades_and_ranges(table, raw), grader.doubt(raw)
     explanations = _explanations(table, grader) if explain else None
     return [
         replace(

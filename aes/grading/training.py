@@ -1,38 +1,58 @@
 """Train a model on marked essays, and measure how far it can be trusted."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Unpack
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
 from tqdm import tqdm
 
+from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.files.columns import column_key
+from aes.files.opening import as_essays
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
+from aes.grading.calibration import Calibration
+from aes.grading.fitted import FittedGrader
 from aes.grading.grader import Grader
-from aes.grading.mark_columns import check_marks
-from aes.grading.marked import Marked, other_types, with_marks
+from aes.grading.mark_columns import cells_of, has_cells, read_marks_to_learn
+from aes.grading.marked import Sample
+from aes.grading.marks import read_number
 from aes.grading.model import Model
 from aes.grading.prior import builtin_prior
 from aes.grading.scale import Scale
-from aes.languages.wording import unknown_choice
+from aes.grading.total import (
+    Total,
+    TotalChoice,
+    Weights,
+    as_formula,
+    check_totals,
+    scale_of_total,
+    stated_weights,
+    usual_weights,
+    weighted_sum,
+)
+from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import Miner, MinerChoice
 from aes.pipeline.options import RunOptions
 from aes.pipeline.table import feature_table
-from aes.stats.folds import folds
 from aes.stats.metrics import ACCEPTABLE_QWK
 
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
+_FOLDS = 5
+
+Traits = Sequence[str] | Mapping[str, Scale | str | None]
 
 
 def train(
-    essays: Iterable[Essay],
+    essays: Any,
     *,
     column: str = "score",
-    traits: Sequence[str] | Mapping[str, Scale | str | None] = (),
+    traits: Traits = (),
+    total: TotalChoice = None,
     scale: Scale | str | None = None,
     kind: str = "boosted",
     groups: Sequence[str] | None = None,
@@ -41,75 +61,164 @@ def train(
     name: str = "trained",
     **options: Unpack[RunOptions],
 ) -> Model:
-    """Fit a grader to the marks in `column`, and one to each of the `traits`, and cross-validate them.
+    """Fit a grader to marked essays, and measure its agreement with people on essays that were held out.
 
-    `scale` is that of `column`; `traits` may map each to its own. With `prior`, the graders build on the
-    built-in one wherever `builtin_prior` allows. Use `Model.save` to keep the result.
+    Parameters
+    ----------
+    essays
+        Paths, a DataFrame, or `Essay`s. Near-copies count once.
+    column : str
+        The column of marks.
+    traits : list or dict, optional
+        More columns of marks, such as a rubric's criteria, each with a grader. A dict gives their scales.
+    total : "sum", "separate" or dict, optional
+        Whether the score is the sum of the traits, is learned by itself, or is their sum with these weights.
+        By default it is their sum if it is so on every row, or if the essays have no score.
+    scale : Scale or str, optional
+        Of `column`, such as "0-60". By default the plainest that holds the marks.
+    kind : {"boosted", "tree", "linear"}
+    groups : list of str, optional
+        The feature groups. By default all.
+    prior : bool
+        Whether to build on the built-in grader, where that is sound.
+    miner : Miner or path, optional
+        By default the built-in one.
+    name : str
+        What the model is called beside its scores.
+    **options
+        `workers`, `device`, `cluster` and `progress`.
+
+    Returns
+    -------
+    Model
+        Keep it with `save`.
+
+    Examples
+    --------
+    >>> model = train("examples/class.csv", scale="1-6")
+    >>> model.scale.full_marks, model.agreement["score"].essays
+    (6.0, 24)
     """
     if kind not in KINDS:
         raise unknown_choice("grader", kind, KINDS)
-    listed = list(essays)
-    scales = {column: scale} | (dict(traits) if isinstance(traits, Mapping) else dict.fromkeys(traits))
-    scales[column] = scale
-    for label, stated in scales.items():
-        _require_enough(label, check_marks(listed, label, stated))
+    listed = list(as_essays(essays))
+    marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
 
-    table = feature_table(listed, miner=miner, groups=groups, **options)
-    marked = {label: with_marks(table, listed, label, stated) for label, stated in scales.items()}
-    main = marked[column].table
-    own_miner = Miner.open(miner, main["language"].iloc[0])
-    given_labels = other_types(own_miner, main, listed)
-    built_on = builtin_prior(main, kind=kind, groups=groups, miner=own_miner) if prior else None
-    graders, agreement, notes = {}, {}, []
-    for label, data in marked.items():
-        _require_enough(label, data.marks[~data.table["digest"].duplicated()])
-        grader = Grader(kind, groups, built_on, data.scale)
-        agreement[label] = _cross_validate(grader, data, label, options.get("progress", False))
-        graders[label] = grader.fit(data.table, data.marks).fitted_
-        notes += _cautions(label, agreement[label])
-    if built_on:
-        notes.append("It builds on the built-in grader, and carries that grader's terms of use.")
-    if given_labels:
-        notes.append(
-            f"It scores only essays that come labelled {', '.join(given_labels)}. To score bare text, make a "
-            "miner with `aes miner train` and train again with --miner."
+    analysed = Sample.of(listed, feature_table(listed, miner=miner, groups=groups, **options))
+    # Every grader of a model reads the same language, which the first column's marks decide.
+    first = analysed.with_marks(marks.iloc[:, 0], marks.columns[0])
+    language = first.table["language"].iloc[0]
+    analysed.leave_out(analysed.table["language"] != language, Message("training.left_out.other_language"))
+    own_miner = Miner.open(miner, language)
+    given_labels = first.other_types(own_miner)
+    built_on = builtin_prior(first.table, kind=kind, groups=groups, miner=own_miner) if prior else None
+
+    graders, held_out = {}, {}
+    quiet = not options.get("progress") or None
+    for label in tqdm(list(marks), "Fitting", unit="grader", leave=False, disable=quiet):
+        grader = Grader(kind, groups, built_on, scales[label], inner_folds=_FOLDS)
+        graders[label], held_out[label] = _fit(grader, analysed.with_marks(marks[label], label), label)
+    if weights:
+        marks[column] = weighted_sum(marks, weights)
+        held_out = {column: weighted_sum(pd.DataFrame(held_out), weights).dropna()} | held_out
+        graders = {
+            column: _total(graders, weights, held_out[column], marks[column], scales[column])
+        } | graders
+
+    method = Message("training.agreement.cross_validated", folds=_FOLDS)
+    agreement = {
+        label: Agreement.measure(
+            marks[label][given.index].to_numpy(), given.to_numpy(), scales[label], method
         )
+        for label, given in held_out.items()
+    }
+    notes = [Message("training.total.note", column=column, formula=as_formula(weights))] if weights else []
+    notes += _cautions(agreement)
+    if built_on:
+        notes.append(Message("training.note.prior"))
+    if given_labels:
+        notes.append(Message("training.note.labels", types=", ".join(given_labels)))
     return Model(name, graders, own_miner, agreement, tuple(notes), given_labels)
 
 
-def _cross_validate(grader: Grader, data: Marked, label: str, progress: bool) -> Agreement:
-    table, marks, scale = data
-    splits, given = folds(table, marks), np.empty(len(marks))
-    for fit, test in tqdm(
-        splits, f"Checking {label}", unit="fold", leave=False, disable=not progress or None
-    ):
-        given[test] = clone(grader).fit(table.iloc[fit], marks[fit]).predict(table.iloc[test])
-    return Agreement.measure(marks, given, scale, f"by {len(splits)}-fold cross-validation")
+def _read_sheet(
+    essays: Sequence[Essay], column: str, scale: Scale | str | None, traits: Traits, total: TotalChoice
+) -> tuple[pd.DataFrame, dict[str, Scale], Weights | None]:
+    """The columns of marks to learn, the scale of each and of the total, and the weights if it is a sum."""
+    named = [traits] if isinstance(traits, str) else traits
+    stated = dict(named) if isinstance(named, Mapping) else dict.fromkeys(named)
+    stated = {label: own for label, own in stated.items() if column_key(label) != column_key(column)}
+    weights = stated_weights(total, column, list(stated))
+    stated |= {label: None for label in weights or () if label not in stated}
+    read = {label: _marks_to_learn(essays, label, own) for label, own in stated.items()}
+    marks = pd.DataFrame({label: own for label, (own, _) in read.items()}, range(len(essays)))
+    scales = {label: own for label, (_, own) in read.items()}
+    if total is None:
+        weights = usual_weights(essays, column, marks)
+    if weights:
+        scales[column] = scale_of_total(scales, weights, _stated_total(essays, column, scale))
+        check_totals(essays, column, marks, weights)
+    else:
+        own_marks, scales[column] = _marks_to_learn(essays, column, scale)
+        marks.insert(0, column, own_marks)
+    return marks, scales, weights
 
 
-def _require_enough(label: str, marks: np.ndarray) -> None:
+def _stated_total(essays: Sequence[Essay], column: str, scale: Scale | str | None) -> Scale | None:
+    """The total's scale if it was given, as an option or by marks such as 14/20."""
+    if scale:
+        return Scale.from_text(scale) if isinstance(scale, str) else scale
+    cells = cells_of(essays, column) if has_cells(essays, column) else []
+    tops = {number[1] for number in map(read_number, cells) if number and number[1]}
+    return Scale.from_text(f"0-{tops.pop()}") if len(tops) == 1 else None
+
+
+def _marks_to_learn(essays: Sequence[Essay], label: str, scale: Scale | str | None) -> tuple[Floats, Scale]:
+    marks, scale = read_marks_to_learn(essays, label, scale)
+    _require_enough(label, marks[~np.isnan(marks)])
+    return marks, scale
+
+
+def _fit(grader: Grader, sample: Sample, label: str) -> tuple[FittedGrader, pd.Series]:
+    """The fitted grader, and the mark that each essay got from the fold that held it out."""
+    with_copies = sample.table  # The grader learns from one of each family, but must recognise them all.
+    sample.leave_out_copies()
+    _require_enough(label, sample.table["mark"].to_numpy())
+    fitted = grader.fit(with_copies.drop(columns="mark"), with_copies["mark"].to_numpy()).fitted_
+    return fitted, pd.Series(fitted.grade(grader.held_out_), grader.design_.index)
+
+
+def _total(
+    graders: Mapping[str, FittedGrader],
+    weights: Weights,
+    held_out: pd.Series,
+    people: pd.Series,
+    scale: Scale,
+) -> Total:
+    if len(held_out) < FEWEST_ESSAYS:
+        raise AesError(Message("training.total.too_few", count=len(held_out), fewest=FEWEST_ESSAYS))
+    calibration = Calibration.fit(held_out.to_numpy(), people[held_out.index].to_numpy(), scale)
+    return Total.of(graders, weights, calibration)
+
+
+def _require_enough(label: str, marks: Floats) -> None:
     if len(marks) < FEWEST_ESSAYS:
-        raise AesError(
-            f"Too few essays: {len(marks)} different ones have a mark for {label!r} and can be scored. "
-            f"Training needs {FEWEST_ESSAYS}, and {ENOUGH_ESSAYS} to be of much use. Mark more, or use the "
-            "built-in grader: `aes score` without --model."
-        )
+        sizes = {"count": len(marks), "fewest": FEWEST_ESSAYS, "enough": ENOUGH_ESSAYS}
+        raise AesError(Message("training.too_few", column=label, **sizes))
     if np.ptp(marks) == 0:
-        raise AesError(
-            f"Every essay has the same mark for {label!r}. Add essays with better and worse marks."
-        )
+        raise AesError(Message("training.same_mark", column=label))
 
 
-def _cautions(label: str, agreement: Agreement) -> list[str]:
-    cautions = []
-    if agreement.essays < ENOUGH_ESSAYS:
-        cautions.append(
-            f"Too few essays: {agreement.essays} marks for {label!r} can neither teach a grader nor show "
-            f"how good it is. Mark at least {ENOUGH_ESSAYS}, and until then check every score."
-        )
-    if (agreement.qwk or 0) < ACCEPTABLE_QWK:
-        cautions.append(
-            f"Its QWK for {label!r} is below the usual bar of {ACCEPTABLE_QWK:.2f}: use it as a second "
-            "opinion, not as the mark."
-        )
+def _cautions(agreement: Mapping[str, Agreement]) -> list[Message]:
+    """Columns with the same number of essays share one caution, as do all that agree too little."""
+    few: dict[int, list[str]] = {}
+    for label, measured in agreement.items():
+        if measured.essays < ENOUGH_ESSAYS:
+            few.setdefault(measured.essays, []).append(label)
+    cautions = [
+        Message("training.note.few", count=count, column=", ".join(labels), enough=ENOUGH_ESSAYS)
+        for count, labels in few.items()
+    ]
+    if weak := [label for label, measured in agreement.items() if (measured.qwk or 0) < ACCEPTABLE_QWK]:
+        cautions.append(Message("training.note.weak", column=", ".join(weak), bar=ACCEPTABLE_QWK))
     return cautions

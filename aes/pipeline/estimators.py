@@ -1,25 +1,44 @@
 """Feature extraction as a step of a scikit-learn pipeline."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.features.catalogue import check_groups
+from aes.files.essays import Essays
+from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
-from aes.pipeline.table import feature_table, to_table
-
-_FIELDS = ("id", "text", "language", "title", "prompt")
+from aes.pipeline.table import essay_features, feature_table, to_table
 
 
 class EssayFeatures(TransformerMixin, BaseEstimator):
-    """Turns essays into the feature table that a `Grader` takes. It learns nothing, so it cannot leak.
+    """A transformer that turns essays into the feature table that a `Grader` takes.
 
-    The essays are `Essay`s, plain texts, or a DataFrame with a `text` column and perhaps `id`, `language`,
-    `title` and `prompt`. The keywords are those of `feature_table`.
+    It learns nothing, so it cannot leak. It takes what `feature_table` takes, except that the strings in a
+    list are texts and not paths.
+
+    Parameters
+    ----------
+    groups : list of str, optional
+        The feature groups to compute. By default all.
+    miner : Miner or path, optional
+        By default each language has its built-in one.
+    workers : int, optional
+        Processes to work in. By default one for each core.
+    device : {"cpu", "cuda"}
+
+    Examples
+    --------
+    >>> EssayFeatures(["length"]).fit_transform(["Schools should start later."])[["status", "words"]]
+      status  words
+    0     ok    4.0
     """
 
     def __init__(
@@ -34,30 +53,71 @@ class EssayFeatures(TransformerMixin, BaseEstimator):
         self.workers = workers
         self.device = device
 
-    def fit(self, essays: Iterable[Essay | str] | pd.DataFrame, marks: object = None) -> Self:
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Do nothing, since there is nothing to learn."""
         return self
 
-    def transform(self, essays: Iterable[Essay | str] | pd.DataFrame) -> pd.DataFrame:
-        table = feature_table(_as_essays(essays), **self.get_params(deep=False))
-        return table.set_axis(essays.index) if isinstance(essays, pd.DataFrame | pd.Series) else table
+    def transform(self, X: Any) -> pd.DataFrame:
+        """A row for each essay, with the index of a DataFrame or Series."""
+        return self._table(X)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The names of the columns that `transform` gives."""
         return to_table([], self.groups).columns.to_numpy(dtype=object)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-
-def _as_essays(essays: Iterable[Essay | str] | pd.DataFrame) -> list[Essay]:
-    if isinstance(essays, str) or (isinstance(essays, pd.DataFrame) and "text" not in essays):
-        raise AesError("Give a list of essays or of texts, or a DataFrame with a `text` column.")
-    if isinstance(essays, pd.DataFrame):
-        return [_essay(n, row) for n, row in enumerate(essays.filter(_FIELDS).to_dict("records"))]
-    return [item if isinstance(item, Essay) else _essay(n, {"text": item}) for n, item in enumerate(essays)]
+    def _table(self, given: Any) -> pd.DataFrame:
+        table = feature_table(_essays_of(given), **self.get_params(deep=False))
+        return table.set_axis(given.index) if isinstance(given, pd.Series) else table
 
 
-def _essay(position: int, cells: dict[Any, Any]) -> Essay:
-    given: dict[str, Any] = {name: str(cell) for name, cell in cells.items() if not pd.isna(cell)}
-    return Essay(given.pop("id", str(position)), given.pop("text", ""), **given)
+class NumericFeatures(EssayFeatures):
+    """A transformer that gives the catalogue's features and nothing else, for any scikit-learn estimator.
+
+    An essay that cannot be analysed, such as a blank one, gets a row of NaN. The `content` scores are not
+    among the features, because they are learned from marks.
+
+    Parameters
+    ----------
+    groups, miner, workers, device
+        As in `EssayFeatures`.
+
+    Examples
+    --------
+    >>> features = NumericFeatures(["length"])
+    >>> features.fit_transform(["Schools should start later.", ""])["words"].tolist()
+    [4.0, nan]
+    >>> features.get_feature_names_out()[0]
+    'words'
+    """
+
+    def transform(self, X: Any) -> pd.DataFrame:
+        """A row of numbers for each essay, with the index of a DataFrame or Series."""
+        names = list(self.get_feature_names_out())
+        return self._table(X)[names]
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The features' names, in the catalogue's order."""
+        if self.groups is not None and "content" in check_groups(self.groups):
+            raise AesError(Message("own_features.content_is_learned"))
+        return np.array(essay_features(self.groups), dtype=object)
+
+
+def _essays_of(given: Any) -> Any:
+    """scikit-learn passes texts in lists and arrays, and a missing text as None or NaN."""
+    if isinstance(given, str | os.PathLike | pd.DataFrame | Essays) or not isinstance(given, Iterable):
+        return given
+    if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
+        given = given.ravel()
+    return [_essay_of(item, position) for position, item in enumerate(given)]
+
+
+def _essay_of(item: Any, position: int) -> Any:
+    if isinstance(item, str):
+        return Essay(str(position), str(item))
+    return Essay(str(position), "") if pd.isna(item) is True else item

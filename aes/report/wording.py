@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment
 
 from aes.languages import get_language
-from aes.languages.wording import wording
+from aes.languages.wording import translated, wording
 from aes.pages import environment
 
 
@@ -24,5 +24,5 @@ def report_wording(language: str) -> dict[str, Any]:
 @cache
 def templates(language: str) -> Environment:
     speaking = environment("aes.report")
-    speaking.globals |= {"language": language, "say": report_wording(language)}
+    speaking.globals |= {"language": language, "say": report_wording(language), "translated": translated}
     return speaking

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from aes.core.arrays import Floats
-from aes.features.catalogue import CATALOGUE
 from aes.rules.rubric import Criterion, Rubric
 from aes.rules.study import Study
 from aes.stats.bootstrap import estimate
@@ -65,7 +64,7 @@ def audit(study: Study, rubric: Rubric, traits: Mapping[str, Floats]) -> Audit:
         if criterion.trait in traits:
             tracked += _tracking(criterion, values, words, traits[criterion.trait])
 
-    by_group = shares.drop(list(claims), errors="ignore").groupby(lambda name: CATALOGUE[name].group)
+    by_group = shares.drop(list(claims), errors="ignore").groupby(study.grader.group_of)
     outside = by_group.agg(share="sum", strongest="idxmax").rename_axis("group").reset_index()
     return Audit(
         rubric,

@@ -1,6 +1,5 @@
 """The part of the rules page that holds the grader against a rubric."""
 
-from aes.features.catalogue import group_name
 from aes.pages import Section, Table
 from aes.rules.audit import CLEAR_DIRECTION, IGNORED_SHARE, Audit
 from aes.rules.phrasing import Phrasing
@@ -18,7 +17,7 @@ def audit_section(audit: Audit, study: Study, say: Phrasing) -> Section:
     criteria = audit.criteria.assign(verdict=audit.criteria["verdict"].map(say))
     criteria.insert(1, "wording", [criterion.wording for criterion in audit.rubric.criteria])
     outside = audit.outside.assign(
-        group=[group_name(group, say.language) for group in audit.outside["group"]],
+        group=[say.group(group) for group in audit.outside["group"]],
         strongest=audit.outside["strongest"].map(say.feature),
     )
     features = audit.features.assign(wanted=audit.features["wanted"].map({1: say("more"), -1: say("less")}))

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,16 @@ import pandas as pd
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import check_groups
-from aes.grading.mark_columns import has_cells, read_marks
-from aes.grading.marked import log_left_out, marked_table
+from aes.files.opening import as_essays
+from aes.grading.mark_columns import has_cells, read_marks, read_marks_to_learn
+from aes.grading.marked import Sample, marked_sample
 from aes.grading.model import Model
 from aes.grading.scale import Scale
 from aes.grading.scoring import model_for_essays
 from aes.languages.wording import unknown_choice
 from aes.mining.miner import MinerChoice
 from aes.pipeline.options import RunOptions
+from aes.pipeline.own_features import OwnFeatures, catalogue_groups
 from aes.pipeline.table import feature_table
 from aes.rules import reliability
 from aes.rules.audit import Audit, audit
@@ -46,13 +47,14 @@ class Findings:
 
 
 def extract_rules(
-    essays: Iterable[Essay],
+    essays: Any,
     *,
     model: Model | str | os.PathLike[str] | None = None,
     rubric: Rubric | str | os.PathLike[str] | None = None,
     column: str = "score",
     scale: Scale | str | None = None,
     groups: Sequence[str] | None = None,
+    own_features: OwnFeatures | None = None,
     miner: MinerChoice = None,
     resamples: int = 50,
     seed: int = 0,
@@ -60,18 +62,43 @@ def extract_rules(
 ) -> Findings:
     """Read a decision tree as rules, measure them, and hold the grader against any `rubric`.
 
-    Without a `model`, a tree is fitted to three quarters of the marks in `column`. A model that is a tree
-    gives its own rules; any other is imitated by a surrogate tree. A model needs no marks, and `column`
-    picks among its graders.
+    Parameters
+    ----------
+    essays
+        Paths, a DataFrame, or `Essay`s. Near-copies count once.
+    model : Model or path, optional
+        A tree gives its own rules, and any other is imitated by a surrogate tree. It needs no marks. By
+        default a tree is fitted to three quarters of the marks.
+    rubric : Rubric or path, optional
+    column : str
+        The column of marks, which also picks among a model's graders.
+    own_features : dict, optional
+        Groups of your own, as in `feature_table`.
+    resamples : int
+        How many trees are grown to see which rules recur.
+    seed : int
+    scale, groups, miner, **options
+        As in `train`.
+
+    Returns
+    -------
+    Findings
+        Its `rules` has a row for each rule. `write_rules` makes the page.
+
+    Examples
+    --------
+    >>> found = extract_rules("examples/class.csv", groups=["length"], resamples=0)
+    >>> int(found.rules["support"].sum() + found.rules["held_out"].sum())
+    24
     """
     if resamples < 0:
         raise AesError("The number of resamples cannot be negative. Give 0 to leave recurrence out.")
-    if model is not None and (scale or groups or miner):
+    if model is not None and (scale or groups or own_features or miner):
         raise AesError(
             "A model brings its own scale, groups and miner. Leave out those options or the model."
         )
     rubric = rubric if rubric is None or isinstance(rubric, Rubric) else Rubric.load(rubric)
-    listed = list(essays)
+    listed = list(as_essays(essays))
     traits = _trait_marks(listed, rubric) if rubric else {}
     also = ["length", *rubric.groups] if rubric else []
     if model is None and not has_cells(listed, column):
@@ -80,9 +107,11 @@ def extract_rules(
             "--score-column, or name a grader with --model or --builtin."
         )
     if model is None:
-        computed = [*check_groups(groups), *also]
-        marked = marked_table(listed, column, scale=scale, miner=miner, groups=computed, **options)
-        study = Study.of_marks(*marked, groups, seed)
+        computed = [*catalogue_groups(groups, own_features), *also]
+        marks, scale = read_marks_to_learn(listed, column, scale)
+        sample = marked_sample(listed, marks, column, miner, computed, own_features, options)
+        sample.leave_out_copies()
+        study = Study.of_marks(*sample.marked(scale), groups, seed, own_features)
     else:
         study = _study_of_model(listed, model_for_essays(model, listed), column, also, seed, options)
     traits = {name: marks[study.table.index] for name, marks in traits.items()}
@@ -118,9 +147,9 @@ def _study_of_model(
     table = feature_table(
         list(map(model.adapt, essays)), miner=model.miner, groups=[*grader.groups, *also], **options
     )
-    log_left_out(table[table["status"] != "ok"])
-    table = table[table["status"] == "ok"]
-    return Study.of_grader(grader, table, marks[table.index], seed)
+    sample = Sample.of(essays, table)
+    sample.leave_out_copies()
+    return Study.of_grader(grader, sample.table, marks[sample.table.index], seed)
 
 
 def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
@@ -153,7 +182,7 @@ def _agreement(study: Study) -> pd.DataFrame:
 
 
 def _group_tables(study: Study, trees: Mapping[str, RuleTree]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    truth = study.marks if study.origin == "fitted" else study.grader.grade(study.raw)
+    truth = study.marks if study.origin == "fitted" else study.grades
     held_out, rules, agreement = study.held_out, [], []
     for group, tree in trees.items():
         rules.append(

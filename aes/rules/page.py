@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from aes.features.catalogue import group_name
 from aes.grading.training import ENOUGH_ESSAYS
 from aes.pages import Figure, Page, Section
 from aes.rules.audit_section import audit_finding, audit_section
@@ -121,7 +120,7 @@ def _sections(found: Findings, say: Phrasing) -> Iterator[Section]:
 
 
 def _group_section(found: Findings, say: Phrasing) -> Section:
-    names = {group: group_name(group, say.language) for group in found.group_trees}
+    names = {group: say.group(group) for group in found.group_trees}
     rules = pd.concat(
         worded(own, found.group_trees[str(group)], say)
         for group, own in found.group_rules.groupby("group", sort=False)

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from aes.features.catalogue import CATALOGUE
+from aes.features.catalogue import CATALOGUE, GROUPS, group_name
 from aes.grading.scale import Scale
 from aes.languages import get_language
 from aes.languages.wording import wording
@@ -30,7 +30,11 @@ class Phrasing:
         return self("undefined") if math.isnan(value) else f"{value:z.2f}"
 
     def feature(self, name: str) -> str:
-        return CATALOGUE[name].describe(self.language)
+        """A researcher's own features, like her groups, go by the names that she gave them."""
+        return CATALOGUE[name].describe(self.language) if name in CATALOGUE else name
+
+    def group(self, name: str) -> str:
+        return group_name(name, self.language) if name in GROUPS else name
 
     def condition(self, condition: Condition) -> str:
         """
@@ -38,7 +42,7 @@ class Phrasing:
         '“claims” is more than 2 and at most 4'
         """
         bounded = math.isfinite(condition.above), math.isfinite(condition.at_most)
-        if CATALOGUE[condition.feature].kind == "truth":
+        if condition.feature in CATALOGUE and CATALOGUE[condition.feature].kind == "truth":
             key = "yes" if bounded[0] else "no"
         else:
             key = "between" if all(bounded) else "above" if bounded[0] else "at_most"

@@ -6,7 +6,6 @@ from scipy.stats import binomtest
 from tqdm import tqdm
 
 from aes.core.arrays import Floats
-from aes.features.catalogue import CATALOGUE
 from aes.rules.rule import RuleTree
 from aes.rules.study import Mask, Study, grow
 from aes.stats.bootstrap import estimate
@@ -70,7 +69,7 @@ def best_rules(rules: pd.DataFrame) -> pd.DataFrame:
 def group_trees(study: Study) -> dict[str, RuleTree]:
     columns: dict[str, list[str]] = {}
     for name in study.grader.columns:
-        columns.setdefault(CATALOGUE[name].group, []).append(name)
+        columns.setdefault(study.grader.group_of(name), []).append(name)
     return {group: study.tree_of(names) for group, names in columns.items()}
 
 

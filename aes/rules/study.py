@@ -17,7 +17,9 @@ from aes.grading.grader import Grader
 from aes.grading.learners import fit_tree
 from aes.grading.scale import Scale
 from aes.grading.training import FEWEST_ESSAYS
+from aes.pipeline.own_features import OwnFeatures
 from aes.rules.rule import RuleTree
+from aes.stats.families import family_of
 from aes.stats.folds import folds
 
 Mask = NDArray[np.bool_]
@@ -38,12 +40,20 @@ class Study:
 
     @classmethod
     def of_marks(
-        cls, table: pd.DataFrame, marks: Floats, scale: Scale, groups: Sequence[str] | None, seed: int
+        cls,
+        table: pd.DataFrame,
+        marks: Floats,
+        scale: Scale,
+        groups: Sequence[str] | None,
+        seed: int,
+        own_features: OwnFeatures | None = None,
     ) -> Self:
         held_out = _hold_out(table, marks, seed)
         if np.ptp(marks) == 0:
             raise AesError("Every essay has the same mark. Add essays with better and worse marks.")
-        fitted = Grader("tree", groups, scale=scale).fit(table[~held_out], marks[~held_out])
+        fitted = Grader("tree", groups, scale=scale, own_features=own_features).fit(
+            table[~held_out], marks[~held_out]
+        )
         # The tree learned from out-of-fold content scores. Fresh ones would know these essays' own marks.
         design = pd.concat([fitted.design_, fitted.design(table.drop(fitted.design_.index))])
         table = table.assign(**design[list(fitted.fitted_.content)])
@@ -64,6 +74,11 @@ class Study:
         return self.grader.predict_raw(self.table)
 
     @cached_property
+    def grades(self) -> Floats:
+        """The grader's marks."""
+        return self.grader.predict(self.table)
+
+    @cached_property
     def unseen(self) -> Mask:
         """The essays that the grader was not fitted on."""
         return ~self.grader.seen(self.table)
@@ -75,7 +90,7 @@ class Study:
     @property
     def truth(self) -> Floats:
         """The grades that `tree` is meant to give."""
-        return self.grader.grade(self.raw) if self.origin == "surrogate" else self.marks
+        return self.grades if self.origin == "surrogate" else self.marks
 
     @property
     def checking(self) -> Mask:
@@ -91,7 +106,10 @@ class Study:
         """A new tree on these features alone: of the marks, or of a saved grader's scores."""
         design = self.design.loc[~self.held_out, list(columns)]
         if self.origin == "fitted":
-            grader = Grader("tree", scale=self.grader.scale).fit(design, self.marks[~self.held_out])
+            own = {"own": [name for name in columns if name in self.grader.own_groups]}
+            grader = Grader("tree", scale=self.grader.scale, own_features=own).fit(
+                design, self.marks[~self.held_out]
+            )
             return RuleTree.of(grader.fitted_)
         tree = grow(design, self.raw[~self.held_out])
         return RuleTree(tree, columns, self.grader.grade(tree.value))
@@ -102,7 +120,7 @@ def grow(design: pd.DataFrame, target: Floats) -> Tree:
 
 
 def _hold_out(table: pd.DataFrame, grades: Floats, seed: int) -> Mask:
-    essays = table["digest"].nunique()
+    essays = len(set(family_of(table)))
     if essays < FEWEST_ESSAYS:
         raise AesError(f"Too few essays: rules need {FEWEST_ESSAYS} different ones, and there are {essays}.")
     return np.isin(np.arange(len(table)), folds(table, grades, _PARTS, seed)[-1][1])

@@ -10,8 +10,6 @@ from aes.comparison import groups, statistics
 from aes.comparison.cooccurrence import count_pairs, networks, type_shares
 from aes.core.argument import Argument, Component, Relation
 
-TOPICS = ["parks", "trains", "books", "sports", "music", "farms", "rivers", "games"]
-
 
 def argument(*links):
     """A sentence of 50 characters for each component. `links` are (source, target, types…)."""
@@ -24,12 +22,10 @@ def argument(*links):
 def essay(number, link, score, **columns):
     """Three claims, the second joined to the first by `link`."""
     random = np.random.default_rng(number)
-    lines = [
-        f"We think that the {random.choice(TOPICS)} matter to {number} people.",
-        "They are good for the health of all of us.",
-        "It is also true that they can cost a lot.",
-        "But most towns have the money to pay for them.",
-    ]
+    people = ["Most of us", "Young people", "Many parents", "Our teachers", "The towns", "Old people"]
+    deeds = ["really need", "often ask for", "will pay for", "can enjoy", "talk about", "should have"]
+    things = ["green parks", "safe roads", "clean water", "good books", "cheap buses", "new schools"]
+    lines = [" ".join(random.choice(words) for words in (people, deeds, things)) + "." for _ in range(4)]
     way = random.choice(["example", "citation"])
     links = (1, 0, "positive"), (2, 0, "positive"), (3, 0, "negative", way), (1, 2, link)
     text = "".join(line.ljust(49) + "\n" for line in lines)

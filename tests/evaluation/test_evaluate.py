@@ -73,7 +73,7 @@ def test_zero_is_a_score_and_half_points_stay(essays):
     result = aes.evaluate(halves, **QUICK)
     assert list(result.predictions.people) == [float(essay.columns["score"]) for essay in halves[1:]]
     assert {0, 0.5} <= set(result.predictions.people) & set(result.predictions.grader)
-    assert [essay_id for essay_id, _ in result.left_out] == [essays[0].id]
+    assert list(result.left_out.id) == [essays[0].id]
 
 
 def test_equal_marks_are_undefined_on_the_page(essays):
@@ -94,8 +94,9 @@ def test_no_essay_is_tested_by_a_grader_that_has_seen_its_copy(essays, prompts, 
     listed = remarked(
         essays + copies, lambda _, mark: mark, fold=lambda e, _: "ab"["copy" in e.id or e.id > "020"]
     )
-    _, splits = splitter.splits(read_sample(listed, "score", None, None, ["length"]))
+    _, splits = splitter.splits(read_sample(listed, "score", None, None, ["length"], None, {}))
     assert any(split.test.id.str.contains("copy").any() for split in splits)
+    assert pd.concat(split.test for split in splits).id.str[:3].is_unique
     for split in splits:
         assert not set(split.train.id.str[:3]) & set(split.test.id.str[:3])
 
@@ -130,7 +131,9 @@ def test_the_test_essays_marks_never_reach_their_grader(essays, prompts):
 
 def test_a_saved_model_is_judged_on_the_scores_that_it_gives_to_unseen_essays(essays, model):
     result = aes.evaluate(essays, model=model)
-    assert result.left_out == [(essay.id, "The grader was trained on it.") for essay in essays[::2]]
+    assert result.left_out.to_numpy().tolist() == [
+        [essay.id, "The grader was trained on it."] for essay in essays[::2]
+    ]
     given = [(s.score, pytest.approx(s.raw_score), *s.range) for s in aes.score_essays(essays[1::2], model)]
     columns = ["grader", "raw_score", "likely_low", "likely_high"]
     assert list(result.predictions[columns].itertuples(index=False, name=None)) == given

@@ -5,15 +5,15 @@ import pandas as pd
 import pytest
 
 from aes import AesError, Essay, Scale
-from aes.evaluation.ablation import compare, holm, standard_sets
-from aes.evaluation.ablation_page import what_arguments_add
+from aes.evaluation.ablation import compare_sets, holm, standard_sets
+from aes.evaluation.ablation_result import what_arguments_add
 from aes.evaluation.agreement import acceptance, agreement, confusion
 from aes.evaluation.fairness import fairness, groups_of
 from aes.evaluation.prompts import labelled
 from aes.evaluation.raters import rater_agreement
-from aes.evaluation.sample import Sample
-from aes.evaluation.scales import scale_groups
+from aes.evaluation.sample import scale_groups
 from aes.evaluation.uncertainty import coverage, handing_over
+from aes.grading.marked import Sample
 from aes.stats.metrics import qwk
 
 SIX = Scale(1, 6)
@@ -92,7 +92,7 @@ def test_a_harsh_and_a_generous_prompt_do_not_cancel_in_the_acceptance_rules():
 
 def with_raters(frame, columns, **marks):
     essays = [Essay("x", "", columns=row) for row in pd.DataFrame(marks).astype(str).to_dict("records")]
-    return rater_agreement(frame, Sample(essays, frame, [], []), columns)
+    return rater_agreement(frame, Sample(essays, frame), columns)
 
 
 def test_a_summed_score_is_halved_to_meet_its_raters():
@@ -171,7 +171,7 @@ def test_differences_are_paired_and_marked_only_beyond_chance():
         {"baseline": baseline, "all": better, "same": baseline, "luck": noisy(people, 0.5, 1)}
     )
     against = {"baseline": "", "all": "baseline", "same": "baseline", "luck": "baseline"}
-    table, _ = compare(predictions(people, people), marks, against)
+    table, _ = compare_sets(predictions(people, people), marks, against)
     assert table.qwk_low[1] < table.qwk_high[0], "unpaired intervals would miss this difference"
     assert table.difference[1] == pytest.approx(qwk(people, better) - qwk(people, baseline))
     assert list(table.significance) == ["", "***", "", ""]

@@ -200,3 +200,43 @@ def test_a_grader_reads_only_the_labels_that_it_learned_from(examples, essays, t
     for command in (aes.train, aes.evaluate, aes.ablate, aes.extract_rules):
         with pytest.raises(AesError, match="the 1 without labels, such as 001"):
             command([essays[0], *corpus[1:]], groups=["length", "support"])
+
+
+def test_drafts_count_once_in_every_figure(essays):
+    random = remarked(essays, "166111616661611616116616")
+    drafts = [replace(e, id=f"{e.id} draft", text=e.text.replace(" the ", " teh ", 2)) for e in random]
+    both, quick = random + drafts, {"groups": ["length", "content"]}
+    agreement = aes.train(both, kind="linear", **quick).agreement["score"]
+    assert (agreement.essays, agreement.qwk < 0.45) == (24, True)
+    assert aes.evaluate(both, kind="linear", folds=2, **quick).agreement["essays"][0] == 24
+    assert (
+        len(aes.marked_table(both).marks)
+        == len(aes.extract_rules(both, resamples=0, **quick).study.table)
+        == 24
+    )
+
+
+@pytest.mark.parametrize(("marks", "typed"), [("1 2 3 4 5", "9"), ("45 58 64 71 88", "7")])
+def test_a_mistyped_mark_is_named_unless_the_stated_scale_holds_it(essays, marks, typed, caplog):
+    given = remarked(essays, [typed, *marks.split() * 5])
+    for command in (aes.train, aes.evaluate, aes.ablate, aes.extract_rules, aes.compare):
+        with pytest.raises(AesError, match=f"essay 001: The marks '{typed}' .*--scale"):
+            command(given)
+    assert aes.marked_table(given, scale="0-100").marks[0] == int(typed)
+    assert f"001 ({typed})" in caplog.text
+
+
+@pytest.mark.parametrize("scale", [None, "0-60"])
+def test_only_a_stated_top_is_called_full_marks(essays, scale, tmp_path):
+    model = aes.train(remarked(essays, ["38", "45", "51"] * 8), scale=scale, groups=["length"])
+    aes.score(essays[:1], model, report=tmp_path / "report", report_language="zh")
+    pages = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*.html"))
+    assert set(re.findall(r"满分 (\d+)", pages)) == ({"60"} if scale else set())
+    assert "作文太少" in pages
+
+
+def test_a_saved_model_describes_itself_in_either_language(saved):
+    model = Model.load(saved)
+    assert "24 essays by 5-fold cross-validation" in model.describe()
+    assert "24 篇作文，5 折交叉验证" in model.describe("zh")
+    assert "须遵守内置评分器的使用条款" in model.describe("zh")

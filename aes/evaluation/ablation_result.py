@@ -1,24 +1,40 @@
-"""An ablation as a page."""
+"""What an ablation found, and its page."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import pandas as pd
 
-from aes.evaluation.evaluation_page import essays_section
+from aes.evaluation.evaluation_result import essays_section
 from aes.features.catalogue import ARGUMENT_GROUPS
 from aes.pages import Figure, Page, Section, Table, drawing
 
-if TYPE_CHECKING:
-    from aes.evaluation.ablation import Ablation
-
-_HEADINGS = {"qwk": "QWK", "p_holm": "corrected p", "significance": "mark"}
+_HEADINGS = {"qwk": "QWK", "p_holm": "corrected p", "significance": "stars"}
 
 
-def ablation_page(result: "Ablation") -> Page:
+@dataclass(frozen=True, eq=False)
+class Ablation:
+    """Graders on different sets of feature groups, compared on the same essays."""
+
+    method: str
+    table: pd.DataFrame
+    """A row for each feature set; docs/metrics.md defines the columns."""
+    by_prompt: pd.DataFrame
+    predictions: pd.DataFrame
+    """`id`, `prompt`, `fold`, `people`, and each set's marks."""
+    left_out: pd.DataFrame
+    """The `id` and `reason` of each essay that was not used."""
+    notes: list[str]
+
+    def page(self) -> Page:
+        """The page, whose `write` saves it with its tables."""
+        return _page(self)
+
+
+def _page(result: Ablation) -> Page:
     table = result.table
     compared = table[table["against"] != ""]
     caption = (
-        f"Brackets hold 95% intervals, paired for the differences. Marks are corrected for {len(compared)} "
+        f"Brackets hold 95% intervals, paired for the differences. Stars are corrected for {len(compared)} "
         "comparisons by Holm's method: * p < 0.05, ** p < 0.01, *** p < 0.001."
     )
     scores = Table("predictions", result.predictions, "Each essay's marks, as numbers:", most_rows=0)
@@ -30,7 +46,7 @@ def ablation_page(result: "Ablation") -> Page:
     ]
     if len(result.by_prompt.columns) > 2:
         sections.insert(1, Section("By prompt", [Table("by_prompt", result.by_prompt, "QWK.")]))
-    return Page("What each group of features adds", sections, what_arguments_add(table))
+    return Page("What each group of features adds", sections, what_arguments_add(table), kind="ablate")
 
 
 def without_self_comparisons(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,17 +1,14 @@
-"""An evaluation as a page."""
+"""What an evaluation found, and its page."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import pandas as pd
 
 from aes.evaluation.agreement import MET, NOT_CHECKED, NOT_MET
 from aes.evaluation.prompts import MEAN
 from aes.pages import Figure, Page, Section, Table, drawing
-
-if TYPE_CHECKING:
-    from aes.evaluation.evaluate import Evaluation
 
 _HEADINGS = {
     "qwk": "QWK",
@@ -32,24 +29,45 @@ _HEADINGS = {
 }
 
 
-def evaluation_page(result: "Evaluation") -> Page:
-    return Page("Agreement with people", list(_sections(result)), _finding(result))
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """A grader's agreement with people. docs/metrics.md defines the tables' columns."""
+
+    method: str
+    predictions: pd.DataFrame
+    agreement: pd.DataFrame
+    """The first row is the headline."""
+    confusion: list[pd.DataFrame]
+    raters: pd.DataFrame | None
+    acceptance: pd.DataFrame
+    coverage: pd.DataFrame
+    handing_over: pd.DataFrame
+    fairness: pd.DataFrame | None
+    left_out: pd.DataFrame
+    """The `id` and `reason` of each essay that was not used."""
+    notes: list[str]
+
+    @property
+    def qwk(self) -> float:
+        """The mean over the prompts."""
+        return float(self.agreement["qwk"].iloc[0])
+
+    def page(self) -> Page:
+        """The page, whose `write` saves it with its tables."""
+        return Page("Agreement with people", list(_sections(self)), _finding(self), kind="evaluate")
 
 
-def essays_section(
-    method: str, notes: Sequence[str], left_out: Sequence[tuple[str, str]], *more: Table
-) -> Section:
+def essays_section(method: str, notes: Sequence[str], left_out: pd.DataFrame, *more: Table) -> Section:
     """How the figures were made, and from which essays."""
-    reasons = Counter(reason for _, reason in left_out)
+    reasons = Counter(left_out["reason"])
     blocks: list[str | Table] = [f"Tested: {method}.", *notes]
     blocks += [f"Left out, {count:,}: {reason}" for reason, count in reasons.most_common(10)]
-    if left_out:
-        frame = pd.DataFrame(left_out, columns=["id", "reason"])
-        blocks.append(Table("left_out", frame, "Every essay that was left out:", most_rows=0))
+    if len(left_out):
+        blocks.append(Table("left_out", left_out, "Every essay that was left out:", most_rows=0))
     return Section("Method", [*blocks, *more])
 
 
-def _finding(result: "Evaluation") -> str:
+def _finding(result: Evaluation) -> str:
     top = result.agreement.iloc[0]
     if pd.isna(top["qwk"]):
         return "QWK is undefined: people gave every essay on a prompt the same mark."
@@ -63,15 +81,16 @@ def _finding(result: "Evaluation") -> str:
         verdict = "All three acceptance rules are met."
     if not len(failed) and not rules["certain"][rules["verdict"] != NOT_CHECKED].all():
         verdict += " With this few essays, that may be luck."
+    left_out = f" ({len(result.left_out):,} left out)" if len(result.left_out) else ""
     return (
         f"QWK {top['qwk']:.3f} (95%: {top['qwk_low']:.3f} to {top['qwk_high']:.3f})"
         f"{', the mean of the prompts,' * (top['prompt'] == MEAN)} on {top['essays']:,} essays"
-        f"{f' ({len(result.left_out):,} left out)' * bool(result.left_out)}. The grader gives the people's "
+        f"{left_out}. The grader gives the people's "
         f"mark for {top['exact']:.0%}, and is within one step for {top['adjacent']:.0%}. {verdict}"
     )
 
 
-def _sections(result: "Evaluation") -> Iterator[Section]:
+def _sections(result: Evaluation) -> Iterator[Section]:
     def table(name: str, frame: pd.DataFrame, caption: str) -> Table:
         return Table(name, frame, caption, _HEADINGS)
 
