@@ -94,10 +94,14 @@ def _seal(table: Path, kind: str) -> str:
 
 
 def _rows(table: Path) -> Iterator[Row]:
+    """Raises where the table has what aes never writes: no rows, a broken row or a cell without a heading."""
+    row = None
     for row in table_rows(File.at(table), "utf-8", {}):
         if row.problem or row.unheaded:
             raise AesError(row.problem)
         yield row
+    if row is None:
+        raise AesError(Message("sheets.no_rows"))
 
 
 def _is_as_saved(table: Path) -> bool:

@@ -81,7 +81,8 @@ class Distribution:
     def of(cls, model: Model, entries: Sequence[ClassRow]) -> Self:
         scale = model.scale
         scores = [entry.final_score for entry in entries if entry.final_score is not None]
-        counts = Counter(scores)
+        # A person's half mark, or her 0 below the scale, counts with the nearest level.
+        counts = Counter(scale.levels[np.abs(scale.levels - score).argmin()] for score in scores)
         per_bar = -(-len(scale.levels) // _MOST_BARS)
         bars = [
             ("–".join(map(scale.format, np.unique(run[[0, -1]]))), sum(counts[level] for level in run))
@@ -110,7 +111,11 @@ def render_class(entries: Sequence[ClassRow], language: str) -> Iterator[str]:
         scored=sum(entry.score is not None for entry in entries),
         queues=queues,
         queue_of={entry: name for name, queue in reversed(queues.items()) for entry in queue},
-        distributions=[Distribution.of(model, group) for model, group in by_model.items()],
+        distributions=[
+            Distribution.of(model, group)
+            for model, group in by_model.items()
+            if any(entry.final_score is not None for entry in group)  # All may be absent.
+        ],
         weaknesses=Counter(kind for entry in entries for kind in entry.weaknesses).most_common(),
     )
 

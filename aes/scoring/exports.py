@@ -14,6 +14,7 @@ from aes.features.content_weights import SOURCES
 from aes.files.arguments import argument_record
 from aes.files.brat import write_brat
 from aes.files.columns import column_key
+from aes.files.essays import Essays
 from aes.files.grid import Row
 from aes.files.opening import as_essays
 from aes.files.own_tables import starts_with, write_own_table
@@ -27,6 +28,7 @@ from aes.pipeline.options import RunOptions
 from aes.scoring.summary import Summary
 
 _ABOUT = ("id", "language", "status", "reason")
+_STUDENT = ("name", "class")
 
 
 def write_arguments(
@@ -144,18 +146,20 @@ def write_features(
         for essay, analysis in analyse(essays, miner=own.miner if own else miner, groups=chosen, **options):
             summary.count(essay, analysis)
             about = {"language": analysis.language, "status": analysis.status, "reason": analysis.reason}
-            row = {"id": essay.id, **about, **analysis.features}
+            student = {name: essay.columns.get(name) for name in _STUDENT}
+            row = {"id": essay.id, **about, **student, **analysis.features}
             if "content" in chosen and analysis.ok and analysis.language:
                 row |= _content(analysis, own or Model.builtin(analysis.language), summary)
             yield row
 
-    columns = (*_ABOUT, *names(chosen))
+    known = essays.columns if isinstance(essays, Essays) else ()
+    columns = (*_ABOUT, *(name for name in _STUDENT if name in known), *names(chosen))
     write_own_table(rows(), output, "features", _are_features, columns=columns, force=force)
     return summary
 
 
 def _are_features(rows: Iterator[Row]) -> bool:
-    known = {*_ABOUT, *map(column_key, names())}
+    known = {*_ABOUT, *_STUDENT, *map(column_key, names())}
     return all(
         starts_with(row, *_ABOUT) and row.cells["status"] and row.cells.keys() <= known for row in rows
     )

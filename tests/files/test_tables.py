@@ -1,6 +1,7 @@
 import csv
 import json
 import tracemalloc
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -208,3 +209,64 @@ def test_a_table_is_never_held_in_memory(tmp_path, example_essays):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (count, peak < path.stat().st_size / 4) == (1000, True)
+
+
+def save_workbook(path, **sheets):
+    workbook = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(path)
+    return path
+
+
+def test_no_sheet_or_cell_of_essays_is_passed_over(tmp_path):
+    path = save_workbook(
+        tmp_path / "a.xlsx",
+        A=[["name", "essay", "mark"], ["Ann", "Whole.", 4]],
+        B=[["response", "student"], ["Whole too.", "Bo"]],
+        Spilled=[["name", "essay"], ["Cy", "It starts here", "and goes on here."]],
+        Bare=[["Di", "An essay under no heading. " * 10]],
+    )
+    ann, bo, cy, bare = read_essays(path)
+    assert [(essay.name, essay.text) for essay in (ann, bo)] == [("Ann", "Whole."), ("Bo", "Whole too.")]
+    assert "cells that have no heading" in cy.problem
+    assert "The sheet Bare has long texts" in bare.problem
+
+
+@pytest.mark.parametrize(("value", "number_format"), [(0.85, "0%"), (85, '0"%"'), (85, r"0\%")])
+def test_a_percentage_is_read_as_it_is_shown(tmp_path, value, number_format):
+    workbook = openpyxl.load_workbook(
+        save_workbook(tmp_path / "a.xlsx", A=[["text", "score"], ["A.", value]])
+    )
+    workbook["A"]["B2"].number_format = number_format
+    workbook.save(tmp_path / "a.xlsx")
+    assert contents(read_essays(tmp_path / "a.xlsx")) == [("1", "A.", "85%")]
+
+
+def test_an_opendocument_spreadsheet(tmp_path):
+    def row(*cells):
+        paragraphs = ("".join(f"<text:p>{line}</text:p>" for line in cell.split("\n")) for cell in cells)
+        tagged = (
+            f'<table:table-cell office:value-type="string">{cell}</table:table-cell>' for cell in paragraphs
+        )
+        return f"<table:table-row>{''.join(tagged)}</table:table-row>"
+
+    rows = "".join(row(*cells) for cells in [("id", "text", "score"), *EXPECTED])
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<body><table:table table:name="A">{rows}</table:table></body>')
+    assert contents(read_essays(tmp_path / "a.ods")) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("<p>Tom &amp; Jo.</p><p><span style='color:red'>Yes.</span></p>", "Tom & Jo.\n\nYes."),
+        ("If x < y, then y > x.", "If x < y, then y > x."),
+    ],
+)
+def test_html_in_a_cell_is_read_as_html(table, cell, text):
+    assert [essay.text for essay in table(f'id,text\n1,"{cell}"\n')] == [text]

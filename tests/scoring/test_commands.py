@@ -165,3 +165,29 @@ def test_features_are_written_by_name(folder, tmp_path):
     assert read(tmp_path / "some.csv").equals(
         rows[["id", "language", "status", "reason", *names(["support"])]]
     )
+
+
+def test_rows_of_a_mixed_batch_may_have_different_traits(example_essays, monkeypatch, tmp_path):
+    models = {code: Model.builtin(code) for code in ("en", "zh")}
+    for code, trait in ("en", "grammar"), ("zh", "language_use"):
+        graders = {"score": models[code].grader, trait: models[code].grader}
+        models[code] = replace(models[code], graders=graders, agreement={})
+    monkeypatch.setattr(Model, "builtin", models.get)
+    aes.write_scores([example_essays[0], example_essays[-1]], tmp_path / "scores.csv")
+    rows = read(tmp_path / "scores.csv")
+    assert list(rows.score_grammar) == [rows.score.iloc[0], ""]
+    assert list(rows.score_language_use) == ["", rows.score.iloc[1]]
+
+
+@pytest.mark.parametrize("command", ["score", "features"])
+def test_tables_carry_name_and_class(tmp_path, command):
+    (table := tmp_path / "essays.csv").write_text("id,姓名,Form,text\n1,Ann Lee,9B,\n", "utf-8")
+    assert run(command, table, "--model", "builtin", "-o", tmp_path / "out.csv") == 0
+    assert list(read(tmp_path / "out.csv").loc["1", ["name", "class"]]) == ["Ann Lee", "9B"]
+
+
+@pytest.mark.parametrize("mark", ["absent", "0", "4.5"])
+def test_the_report_shows_a_mark_that_the_machine_cannot_give(folder, tmp_path, mark):
+    (sheet := tmp_path / "sheet.csv").write_text(f"id,score\nen-01,{mark}\n")
+    assert run("score", folder, "--overrides", sheet, "--report", tmp_path / "report") == 0
+    assert f"✎ {mark}" in (tmp_path / "report" / "index.html").read_text("utf-8")
