@@ -97,7 +97,7 @@ class VisibleText:
     def add_table(self, rows: Cells) -> None:
         if is_grid_paper(rows):
             self._grid = [*self._grid, *rows]
-        else:
+        elif rows:
             self._end_grid()
             self._add_paragraphs([cell for row in rows for cell in row])
 

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any
 
 from cssselect2 import ElementWrapper
@@ -84,6 +85,8 @@ class _Page:
     def __init__(self, root: Any, visible: VisibleText) -> None:
         self._root, self._visible = root, visible
         self._sheets = css.StyleSheets(style.text or "" for style in root.iter("style"))
+        self._tables: list[list[list[str]]] = []
+        """The rows so far of each table that the element being read lies in."""
 
     def read(self) -> None:
         self._read(ElementWrapper.from_html_root(self._root), Appearance(colour=BLACK), keeps_spaces=False)
@@ -109,9 +112,17 @@ class _Page:
         if element.tag == "br":
             self._visible.add("\n", appearance)
         add(element.text)
+        if element.tag == "table":
+            self._tables.append([])
+        elif element.tag == "tr" and self._tables:
+            self._tables[-1].append([])
         for child in wrapper.iter_children():
-            self._read(child, appearance, keeps_spaces)
+            is_cell = element.tag == "tr" and child.local_name in ("td", "th") and self._tables
+            with self._visible.cell(self._tables[-1][-1]) if is_cell else nullcontext():
+                self._read(child, appearance, keeps_spaces)
             add(child.etree_element.tail)
+        if element.tag == "table":
+            self._visible.add_table(self._tables.pop())
         if is_block and not appearance.is_hidden:
             self._visible.end_paragraph()
 

@@ -14,10 +14,10 @@ from aes.files.listed import Content
 from aes.languages.wording import Message
 
 _CONTROL = re.compile(r"\\([a-zA-Z]+)(-?\d+)? ?|\\.|[{}]", re.DOTALL)
-_SHOWN, _WHITE, _HIDDEN, _DELETED, _PARAGRAPH = "\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"
+_SHOWN, _WHITE, _HIDDEN, _DELETED, _PARAGRAPH, _CELL, _ROW = "\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"
 """Noncharacters, which no text holds."""
 _APPEARANCES = {_SHOWN: Appearance(), _WHITE: Appearance(colour=WHITE), _HIDDEN: Appearance(is_hidden=True)}
-_PARAGRAPH_ENDS = {"par", "cell", "nestcell", "row", "sect"}
+_ENDS = dict.fromkeys(("par", "nestcell", "sect", "\\\n", "\\\r"), _PARAGRAPH) | {"cell": _CELL, "row": _ROW}
 _SETTINGS = {
     "v": "hidden",
     "deleted": "deleted",
@@ -54,15 +54,41 @@ def rich_text(data: bytes) -> Content:
     escaped = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", remove_pict_groups(source))
     text = rtf_to_text(_Marker(escaped).marked().replace("HYPERLINK ", ""), errors="replace")
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _visible(text).content(has_picture="\\pict" in source)
+
+
+def _visible(marked: str) -> VisibleText:
     visible, look = VisibleText(), _SHOWN
-    for piece in re.split(f"([{_SHOWN}-{_PARAGRAPH}])", text):
-        if piece in (*_APPEARANCES, _DELETED):
-            look = piece
-        elif piece == _PARAGRAPH and look in (_SHOWN, _WHITE):
-            visible.end_paragraph()
-        elif piece != _PARAGRAPH and look != _DELETED:
-            visible.add(piece, _APPEARANCES[look])
-    return visible.content(has_picture="\\pict" in source)
+
+    def add(text: str) -> None:
+        nonlocal look
+        for piece in re.split(f"([{_SHOWN}-{_CELL}])", text):
+            if piece in (*_APPEARANCES, _DELETED):
+                look = piece
+            elif piece in (_PARAGRAPH, _CELL):
+                if look in (_SHOWN, _WHITE):
+                    visible.end_paragraph()
+            elif look != _DELETED:
+                visible.add(piece, _APPEARANCES[look])
+
+    *rows, rest = marked.split(_ROW)
+    table: list[list[str]] = []
+    for row in rows:
+        # Only a cell's end is marked, so the paragraphs before its last are taken to lie above the table.
+        first, *others = row.split(_CELL)
+        above, _, first = first.rpartition(_PARAGRAPH)
+        if above:
+            visible.add_table(table)
+            add(above + _PARAGRAPH)
+            table = []
+        table.append([])
+        for cell in [first, *others[:-1]]:
+            with visible.cell(table[-1]):
+                add(cell)
+        add("".join(others[-1:]))
+    visible.add_table(table)
+    add(rest)
+    return visible
 
 
 class _Marker:
@@ -90,8 +116,8 @@ class _Marker:
         elif word:
             self._groups[-1] = _changed(self._groups[-1], word, number)
             self._follow_table(word, number)
-        if word in _PARAGRAPH_ENDS or written in ("\\\n", "\\\r"):
-            written = "{}" + _PARAGRAPH
+        if end := _ENDS.get(word or written):
+            written = "{}" + end
         if (look := self._current_look()) == self._look:
             return written
         self._look = look

@@ -94,6 +94,9 @@ class Source:
     def _holds_essays(self, file: File) -> bool:
         if self._annotations and (file.suffix == _BRAT_SETTINGS or self._annotations.get(file.stem) == file):
             return False
+        if not self._is_single and _is_own_page(file):
+            _log.warning(Message("documents.earlier_result", source=file.source))
+            return False
         if self._is_single or file not in self._tables:
             return True
         try:
@@ -123,6 +126,12 @@ class Source:
         with parsing(".ann"):
             annotations = self._annotations[file.stem].read(2 * LARGEST_TEXT_FILE)
         return Content(*read_brat(content.text, decode(annotations, self._encoding)))
+
+
+def _is_own_page(file: File) -> bool:
+    with suppress(AesError), parsing(".html"):
+        return file.suffix == ".html" and b'<meta name="generator" content="aes">' in file.start()
+    return False
 
 
 def tell_apart(sources: Sequence[Source]) -> None:

@@ -42,12 +42,12 @@ def _pages(data: bytes) -> list[Page]:
         if len(document) > MOST_PAGES:
             raise AesError(Message("documents.too_many_pages", limit=MOST_PAGES))
         for number in range(len(document)):
-            with closing(document[number]) as page, closing(page.get_textpage()) as text:
-                check_length(characters := characters + text.count_chars())
+            with closing(document[number]) as page:
                 typed += _characters_in_fields(page)
                 if typed > _MOST_CHARACTERS_IN_FIELDS or document.get_formtype() == raw.FORMTYPE_XFA_FULL:
                     raise AesError(Message("documents.form_fields"))
-                pages.append(read_page(page, text, number))
+                pages.append(read_page(page, number))
+                check_length(characters := characters + len(pages[-1].characters))
     if typed > characters:
         raise AesError(Message("documents.form_fields"))
     return pages

@@ -10,11 +10,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double, c_uint
-from statistics import median
 from typing import Any, NamedTuple
 
 from aes.core.errors import AesError
 from aes.files.appearance import FEWEST_CHARACTERS_BESIDE_A_PICTURE, WHITE, Appearance, Colour, blend
+from aes.files.limits import check_length
+from aes.languages.characters import WIDE
 from aes.languages.wording import Message
 
 LOST = "\ufffd"
@@ -28,7 +29,7 @@ _FAINTEST_INK, _PRINTED = 8, 60
 _SCAN_COVERS = 0.4
 _SKEW = 10
 """In degrees. The lines of a scan are never quite level."""
-_WATERMARK_SIZE, _WATERMARK_BRIGHTNESS = 2.5, 0.5
+_WATERMARK_SIZE, _WATERMARK_BRIGHTNESS = 30, 0.45
 _MOST_WORDS_IN_A_STAMP = 25
 
 
@@ -52,37 +53,61 @@ class Page(NamedTuple):
 
 class _Glyph(NamedTuple):
     text: str
-    index: int
+    number: int
     box: tuple[float, float, float, float]
     angle: float
     size: float
     is_spaced: bool
+    ink: tuple[Colour, float] | None
+    """Its colour and opacity, or None if it is not drawn at all."""
+    has_font: bool
 
 
-def read_page(page: Any, text: Any, number: int) -> Page:
-    glyphs = list(_glyphs(text))
-    picture = _Picture(page)
-    inks = {glyph: _ink(text, glyph.index) for glyph in glyphs}
-    seen = [glyph for glyph in glyphs if picture.shows(glyph, inks[glyph], _has_font(text, glyph))]
-    is_scan = picture.covered > _SCAN_COVERS and len(seen) < FEWEST_CHARACTERS_BESIDE_A_PICTURE
-    # OCR lays invisible text over the printed words of a picture, or under them.
-    layer = {glyph for glyph in glyphs if is_scan or inks[glyph] is None} - set(seen)
-    if picture.covered and picture.has_print_under(layer, anywhere=is_scan):
-        kept = {glyph for glyph in layer if Appearance(size=glyph.size).is_visible}.union(seen)
-        seen = [glyph for glyph in glyphs if glyph in kept]
-    elif is_scan and not layer:
-        raise AesError(Message("documents.scanned_page", page=number + 1))
+def read_page(page: Any, number: int) -> Page:
+    with closing(page.get_textpage()) as text:
+        check_length(text.count_chars())
+        angle = _upright_angle(text)
+    page.set_rotation(angle)  # PDFium orders the text as it would show the page.
+    with closing(page.get_textpage()) as text:
+        glyphs = list(_glyphs(text))
+        picture = _Picture(page)
+        glyphs = [glyph for glyph in glyphs if not picture.is_watermark(glyph)]
+        seen = _seen(glyphs, picture, number)
+        _, bottom, _, top = _turned(page.get_bbox(), angle)
+        characters = [_placed(text, glyph, angle, bottom) for glyph in seen if _is_along(glyph.angle, angle)]
     flags = ["hidden_text"] if any(glyph.text.isalnum() for glyph in set(glyphs) - set(seen)) else []
-
-    seen = _without_watermarks(seen, inks)
-    angles = Counter(upright for glyph in seen for upright in (0, 90, 180, 270) if _is_along(glyph, upright))
-    angle = max(angles, key=angles.__getitem__, default=0)
-    askew = "".join(" " * glyph.is_spaced + glyph.text for glyph in seen if not _is_along(glyph, angle))
-    if len(set(askew.split())) + len({c for c in askew if not c.isascii()}) / 2 > _MOST_WORDS_IN_A_STAMP:
+    askew = "".join(" " * glyph.is_spaced + glyph.text for glyph in seen if not _is_along(glyph.angle, angle))
+    if len({*askew.split(), *WIDE.findall(askew)}) > _MOST_WORDS_IN_A_STAMP:
         flags.append("damaged_text")
-    _, bottom, _, top = _turned(page.get_bbox(), angle)
-    characters = [_placed(text, glyph, angle, bottom) for glyph in seen if _is_along(glyph, angle)]
     return Page(characters, top - bottom, flags)
+
+
+def _seen(glyphs: list[_Glyph], picture: "_Picture", number: int) -> list[_Glyph]:
+    """Those that show, and those that OCR laid invisibly over or under the printed words of a picture."""
+    seen = set(filter(picture.shows, glyphs))
+    undrawn = {glyph for glyph in glyphs if glyph.ink is None}
+    is_scan = picture.covered > _SCAN_COVERS and len(seen) < FEWEST_CHARACTERS_BESIDE_A_PICTURE
+    if is_scan and not undrawn and len(glyphs) < FEWEST_CHARACTERS_BESIDE_A_PICTURE:
+        raise AesError(Message("documents.scanned_page", page=number + 1))
+    layer = set(glyphs) if is_scan else undrawn
+    if picture.covered and picture.has_print_under(layer, anywhere=is_scan):
+        seen |= {glyph for glyph in layer if Appearance(size=glyph.size).is_visible}
+    return [glyph for glyph in glyphs if glyph in seen]
+
+
+def _upright_angle(text: Any) -> int:
+    """The right angle at which most of the page's text is written."""
+    from pypdfium2 import raw
+
+    matrix, votes = raw.FS_MATRIX(), Counter[int]()
+    for index in range(text.count_chars()):
+        if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, matrix):
+            votes.update(upright for upright in (0, 90, 180, 270) if _is_along(_angle(matrix), upright))
+    return max(votes, key=votes.__getitem__, default=0)
+
+
+def _angle(matrix: Any) -> float:
+    return math.degrees(math.atan2(matrix.b, matrix.a))
 
 
 class _Picture:
@@ -107,13 +132,29 @@ class _Picture:
         self._ground = self._drawn(page)
         self._inked = (abs(whole - self._ground) > _FAINTEST_INK).any(axis=2)
 
-    def shows(self, glyph: _Glyph, ink: tuple[Colour, float] | None, has_font: bool) -> bool:
-        window = self._window(glyph, 1)
-        if ink is None or not self._ground[window].size or (has_font and not self._inked[window].any()):
+    def shows(self, glyph: _Glyph) -> bool:
+        behind = self._behind(glyph)
+        if glyph.ink is None or behind is None:
             return False
-        red, green, blue = (self._ground[window].mean(axis=(0, 1)) / 255).tolist()
-        behind, (colour, opacity) = (red, green, blue), ink
+        if glyph.has_font and not self._inked[self._window(glyph, 1)].any():
+            return False
+        colour, opacity = glyph.ink
         return Appearance(False, glyph.size, blend(colour, behind, opacity), behind).is_visible
+
+    def is_watermark(self, glyph: _Glyph) -> bool:
+        """Whether it is large, and pale on a pale ground."""
+        if glyph.size < _WATERMARK_SIZE or glyph.ink is None:
+            return False
+        behind, (colour, opacity) = self._behind(glyph) or WHITE, glyph.ink
+        return min(*blend(colour, behind, opacity), *behind) > _WATERMARK_BRIGHTNESS
+
+    def _behind(self, glyph: _Glyph) -> Colour | None:
+        """None if it is off the page."""
+        pixels = self._ground[self._window(glyph, 1)]
+        if not pixels.size:
+            return None
+        red, green, blue = (pixels.mean(axis=(0, 1)) / 255).tolist()
+        return red, green, blue
 
     def has_print_under(self, glyphs: set[_Glyph], anywhere: bool) -> bool:
         if anywhere:
@@ -159,12 +200,12 @@ def _glyphs(text: Any) -> Iterator[_Glyph]:
         box = text.get_charbox(index)
         if size < 2:  # A font of pictures may have any scale of its own.
             size = max(size, 0 if _has_font_name(text, index) else 1.5 * (box[3] - box[1]))
-        yield _Glyph(character, index, box, math.degrees(math.atan2(matrix.b, matrix.a)), size, is_spaced)
+        ink, has_font = _ink(text, index), _has_font(text, index, character)
+        yield _Glyph(character, index, box, _angle(matrix), size, is_spaced, ink, has_font)
         is_spaced = False
 
 
 def _ink(text: Any, index: int) -> tuple[Colour, float] | None:
-    """A character's colour and opacity, or None if it is not drawn at all."""
     from pypdfium2 import raw
 
     mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
@@ -182,41 +223,25 @@ def _has_font_name(text: Any, index: int) -> bool:
     return raw.FPDFText_GetFontInfo(text, index, None, 0, None) > 1
 
 
-def _has_font(text: Any, glyph: _Glyph) -> bool:
+def _has_font(text: Any, index: int, character: str) -> bool:
     """Chinese in a font that the file does not carry leaves no ink on a computer that lacks the font."""
     from pypdfium2 import raw
 
-    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text, glyph.index))
-    if glyph.text == LOST:
-        return False
-    return raw.FPDFFont_GetIsEmbedded(font) == 1 or (glyph.text.isascii() and glyph.text.isalpha())
+    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(text, index))
+    return character.isascii() or (character != LOST and raw.FPDFFont_GetIsEmbedded(font) == 1)
 
 
-def _without_watermarks(
-    glyphs: list[_Glyph], inks: dict[_Glyph, tuple[Colour, float] | None]
-) -> list[_Glyph]:
-    usual_size = median(glyph.size for glyph in glyphs) if glyphs else 0
-
-    def is_watermark(glyph: _Glyph) -> bool:
-        ink = inks[glyph]
-        if ink is None or glyph.size < _WATERMARK_SIZE * min(usual_size, 14):
-            return False
-        return min(blend(ink[0], WHITE, ink[1])) > _WATERMARK_BRIGHTNESS
-
-    return [glyph for glyph in glyphs if not is_watermark(glyph)]
-
-
-def _is_along(glyph: _Glyph, angle: int) -> bool:
-    return abs((glyph.angle - angle + 180) % 360 - 180) < _SKEW
+def _is_along(angle: float, upright: int) -> bool:
+    return abs((angle - upright + 180) % 360 - 180) < _SKEW
 
 
 def _placed(text: Any, glyph: _Glyph, angle: int, page_bottom: float) -> Character:
     from pypdfium2 import raw
 
     x, y = c_double(), c_double()
-    raw.FPDFText_GetCharOrigin(text, glyph.index, x, y)
+    raw.FPDFText_GetCharOrigin(text, glyph.number, x, y)
     left, baseline, _, _ = _turned((x.value, y.value, x.value, y.value), angle)
-    _, _, right, _ = _turned(text.get_charbox(glyph.index, loose=True), angle)
+    _, _, right, _ = _turned(text.get_charbox(glyph.number, loose=True), angle)
     return Character(glyph.text, left, right, baseline - page_bottom, glyph.size, glyph.is_spaced)
 
 

@@ -19,6 +19,7 @@ _NOTE_MARK = re.compile(r"[\d*†‡\[\],①-⑳]")
 _SPACE = 0.2
 """Lengths here are in font sizes."""
 _DROP_CAP = 1.8
+_MOST_LINES_BACK = 100
 
 
 class Line:
@@ -46,7 +47,7 @@ class Line:
 
 
 def page_lines(characters: Sequence[Character], page: int) -> list[Line]:
-    lines = [Line(run, page) for run in _runs(characters)]
+    lines = _with_drop_caps(_joined([Line(run, page) for run in _runs(characters)]))
     marks = {line: [each for each in line.characters if _is_note_mark(each, line)] for line in lines}
     cited = [line for line in lines if set(marks[line]) - set(line.first_word)]
     if cited:
@@ -58,11 +59,7 @@ def page_lines(characters: Sequence[Character], page: int) -> list[Line]:
 def _runs(characters: Sequence[Character]) -> Iterator[list[Character]]:
     run: list[Character] = []
     for character in characters:
-        if len(run) == 1 and _is_drop_cap(run[0], character):
-            place = {"left": character.left, "right": character.left, "baseline": character.baseline}
-            run = [character._replace(text=run[0].text, **place)]  # type: ignore[arg-type]
-            character = character._replace(is_spaced=False)
-        elif run and not _continues(run[-1], character):
+        if run and not _continues(run[-1], character):
             yield run
             run = []
         run.append(character)
@@ -70,20 +67,63 @@ def _runs(characters: Sequence[Character]) -> Iterator[list[Character]]:
         yield run
 
 
+def _joined(pieces: list[Line]) -> list[Line]:
+    """What is set in another font, such as the quotation marks in Chinese, may be drawn after its line."""
+    lines: list[Line] = []
+    for piece in pieces:
+        level = (n for n in reversed(range(len(lines))[-_MOST_LINES_BACK:]) if _touches(lines[n], piece))
+        if not (touched := list(level)):
+            lines.append(piece)
+            continue
+        characters = [each for n in touched for each in lines[n].characters] + list(piece.characters)
+        for n in touched[:-1]:
+            del lines[n]
+        lines[touched[-1]] = Line(sorted(characters, key=lambda character: character.left), piece.page)
+    return lines
+
+
+def _touches(one: Line, other: Line) -> bool:
+    size = min(one.size, other.size)
+    is_level = (
+        abs(one.baseline - other.baseline) < 0.3 * size and max(one.size, other.size) < _DROP_CAP * size
+    )
+    return is_level and max(one.left, other.left) - min(one.right, other.right) < 0.6 * size
+
+
 def _continues(before: Character, after: Character) -> bool:
     size = max(before.size, after.size)
-    return abs(before.baseline - after.baseline) < 0.7 * size and after.left > before.left - 2 * size
+    is_drop_cap = size > _DROP_CAP * min(before.size, after.size) and before.text.isalpha()
+    if is_drop_cap and after.text.isalpha():
+        size = min(before.size, after.size)
+    return abs(before.baseline - after.baseline) < 0.7 * size and after.left > before.left - size / 2
 
 
-def _is_drop_cap(letter: Character, following: Character) -> bool:
-    is_beside = 0 <= following.baseline - letter.baseline < letter.size and following.left > letter.left
-    return is_beside and letter.size > _DROP_CAP * following.size
+def _with_drop_caps(lines: list[Line]) -> list[Line]:
+    """A large letter beside the first lines of a paragraph starts the highest of them."""
+    for cap in [line for line in lines if len(line.characters) == 1 and line.text.isalpha()]:
+        beside = [
+            line
+            for line in lines
+            if cap.size > _DROP_CAP * line.size
+            and -line.size / 2 < line.baseline - cap.baseline < 0.8 * cap.size
+            and cap.left < line.left < cap.right + 2 * line.size
+        ]
+        if beside:
+            top = max(beside, key=lambda line: line.baseline)
+            start, *rest = top.characters
+            letter = start._replace(text=cap.text, right=start.left)
+            whole = Line([letter, start._replace(is_spaced=False), *rest], top.page)
+            lines = [whole if line is top else line for line in lines if line is not cap]
+    return lines
 
 
 def _are_apart(before: Character, after: Character) -> bool:
-    if WIDE.match(before.text) and WIDE.match(after.text):  # Squared paper and justified lines spread them.
-        return after.left - before.right > 1.5 * after.size
-    return after.is_spaced or after.left - before.right > _SPACE * after.size
+    gap = (after.left - before.right) / after.size
+    pair = before.text + after.text
+    # Squared paper and justified lines spread Chinese, and its punctuation needs no space.
+    if WIDE.search(pair) and not re.search("[A-Za-z0-9]", pair):
+        return gap > 1.5
+    return after.is_spaced or gap > _SPACE
 
 
 def _is_note_mark(character: Character, line: Line) -> bool:

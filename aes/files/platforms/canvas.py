@@ -43,11 +43,13 @@ def _is_download(matches: list[re.Match[str]]) -> bool:
         return True
     uploads = {_own_name(match): match["upload"] for match in matches}
     students = {(match["name"], match["id"]) for match in matches}
-    names, ids = ({student[n] for student in students} for n in (0, 1))
-    is_dated = all(_DATE.fullmatch(match["upload"]) for match in matches)
-    is_dated |= len(students) == 1 and _DATE.fullmatch(matches[0]["id"]) is not None
+    names, ids = {name for name, _ in students}, {student_id for _, student_id in students}
     are_unique = len(set(uploads.values())) == len(uploads) and len(ids) == len(students)
-    return are_unique and not is_dated and 2 * len(names) > len(ids)
+    are_dates = all(_DATE.fullmatch(number) for number in uploads.values())
+    # With one student there is little to go by but the length of Canvas's numbers.
+    is_one_student = len(students) == 1 and all(len(number) > 4 for number in uploads.values())
+    has_several_names = len(names) > 1 and 2 * len(names) > len(ids)
+    return are_unique and not are_dates and (is_one_student or has_several_names)
 
 
 def _own_name(match: re.Match[str]) -> str:
