@@ -29,20 +29,26 @@ def parser(description: str | None) -> ArgumentParser:
 
 def unmarked_essays(description: str | None) -> dict[str, list[Essay]]:
     """By language, what a script that needs no marks learns from: the `train` splits, or a user's essays."""
+    return {language: own[0] for language, own in unmarked_corpora(description).items()}
+
+
+def unmarked_corpora(description: str | None) -> dict[str, list[list[Essay]]]:
+    """The same, followed by each language's essays by younger writers or learners."""
     made = ArgumentParser(description=description)
     source = made.add_mutually_exclusive_group(required=True)
     source.add_argument("--corpora", type=Path, metavar="DIR", help="see experiments/corpora.py")
     source.add_argument("--essays", type=Path, metavar="INPUT", help="your own, with prompts or titles")
     args = made.parse_args()
     if args.corpora:
-        return {"en": persuade(args.corpora, "train"), "zh": chinese(args.corpora, "train")}
+        loaders = {"en": (persuade, ellipse), "zh": (chinese, cedcc)}
+        return {language: [load(args.corpora, "train") for load in own] for language, own in loaders.items()}
     found: dict[str, list[Essay]] = {}
     for essay in read_essays(args.essays):
         if language := not essay.problem and (essay.language or detect_language(essay.text)):
             found.setdefault(language, []).append(essay)
     if not found or any(len({e.prompt or e.title for e in essays}) < 2 for essays in found.values()):
         made.error("give a table with essays on at least two prompts or titles in each of its languages")
-    return found
+    return {language: [essays] for language, essays in found.items()}
 
 
 def persuade(corpora: Path, split: str | None = None) -> list[Essay]:

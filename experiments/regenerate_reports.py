@@ -16,6 +16,7 @@ EXPERIMENTS = (
     "argument_sources",
     "rules",
     "networks",
+    "safeguards",
     "gaming",
     "advice",
     "report_speed",

@@ -1,4 +1,8 @@
-"""Train the detector of text on another topic, on training essays with parts of others spliced in."""
+"""Train the detector of text on another topic, on training essays with parts of others spliced in.
+
+A network is trained for each fold, and the shipped one is their mean. The levels of proof are set on the
+honest essays that each network did not see. Needs PyTorch.
+"""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -8,27 +12,56 @@ from typing import NamedTuple
 
 import corpora
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
+from sklearn.preprocessing import StandardScaler
+from torch.nn.utils.rnn import pad_sequence
 
+from aes import Essay
 from aes.core.document import Document, Sentence
+from aes.languages.lexicon import tables_of
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
+from aes.screening.endings import find_closing_notes, find_references
 from aes.screening.stretches import measure_stretches
-from aes.screening.unrelated import Weights, forward, weights_file
+from aes.screening.unrelated import NETWORK_FILE
 
-EXAMPLES = {"en": 10_000, "zh": 8_000}
-HIDDEN = 32
-EPOCHS = 10
+MOST_ESSAYS = 2000
+"""Of each corpus."""
+EXAMPLES = 9000
+FOLDS = 3
+HIDDEN = 48
+EPOCHS = 8
 BATCH = 32
 RATE = 0.01
-DECAY = 0.05
+DECAY = 0.1
+FALSE_ALARMS = {"sure": 0.005, "doubt": 0.02}
+"""The share of honest essays, in the corpus that has most, that may reach each level of proof under one
+fold's network. The mean of the networks is steadier, so fewer reach it there."""
+
+
+class Source(NamedTuple):
+    """An honest essay."""
+
+    document: Document
+    task: str
+    corpus: int
 
 
 class Example(NamedTuple):
-    measures: NDArray[np.float32]
+    measures: NDArray[np.float16]
+    """A row for each stretch."""
     right: NDArray[np.bool_]
     """The stretches that are the padding. None are in an honest essay."""
+    host: int
+
+
+class Placed(NamedTuple):
+    sentence: Sentence
+    opens_paragraph: bool
+    origin: int
+    """The number of its donor, or 0."""
 
 
 def varied(document: Document, chance: random.Random) -> Document:
@@ -42,6 +75,7 @@ def varied(document: Document, chance: random.Random) -> Document:
 
 
 def excerpt(donor: Document, characters: float, chance: random.Random) -> list[Sentence]:
+    """About so many characters from the donor's start, middle or end."""
     sentences = list(donor.sentences)
     if backwards := chance.random() < 0.25:
         sentences.reverse()
@@ -50,97 +84,173 @@ def excerpt(donor: Document, characters: float, chance: random.Random) -> list[S
     return sentences[:count][:: -1 if backwards else 1]
 
 
-def splice(host: Document, donors: Sequence[Document], chance: random.Random) -> tuple[Document, list[int]]:
-    """The padded essay, and for each sentence the number of its donor, or 0."""
+def placed(sentences: Sequence[Sentence], origin: int, has_breaks: bool) -> list[Placed]:
+    return [
+        Placed(sentence, has_breaks and (n == 0 or sentence.paragraph != sentences[n - 1].paragraph), origin)
+        for n, sentence in enumerate(sentences)
+    ]
 
-    # Each sentence with whether it opens a paragraph, and its origin.
-    def marked(sentences: Sequence[Sentence], origin: int, kept: bool) -> list[tuple[Sentence, bool, int]]:
-        opens = [
-            kept and (n == 0 or s.paragraph != sentences[n - 1].paragraph) for n, s in enumerate(sentences)
-        ]
-        return [(sentence, flag, origin) for sentence, flag in zip(sentences, opens, strict=True)]
 
-    has_marks = chance.random() < 0.8
-    parts = marked(host.sentences, 0, has_marks)
+def splice(host: Document, donors: Sequence[Document], has_task: bool, chance: random.Random) -> list[Placed]:
+    """The host's sentences, with an excerpt of each donor among them."""
+    has_breaks = chance.random() < 0.85
+    parts = placed(host.sentences, 0, has_breaks)
     length = sum(len(sentence.text) for sentence in host.sentences)
     for origin, donor in enumerate(donors, 1):
-        size = length * chance.triangular(0.2, 0.8, 0.5) / len(donors)
-        padding = marked(excerpt(donor, size, chance), origin, chance.random() < (0.65 if has_marks else 0.3))
-        own = [n for n, (_, _, source) in enumerate(parts) if not source]
-        breaks = [n for n in own if parts[n][1]] or own
-        place = chance.choices([len(parts), chance.choice(breaks), chance.choice(own)], [3, 3, 4])[0]
-        parts[place:place] = padding
-    numbers = accumulate(opens for _, opens, _ in parts)
-    sentences = (replace(s, paragraph=number) for (s, _, _), number in zip(parts, numbers, strict=True))
-    return Document(host.language, tuple(sentences)), [origin for _, _, origin in parts]
-
-
-def spliced(
-    documents: Sequence[Document], topics: Sequence[str], count: int, chance: random.Random
-) -> Iterator[tuple[Document, list[int]]]:
-    for n in range(count):
-        host = n * len(documents) // count
-        others = [
-            other for other in chance.sample(range(len(documents)), 30) if topics[other] != topics[host]
+        is_long = len(donors) == 1 and chance.random() < 0.3
+        share = chance.uniform(1, 3.5) if is_long else chance.triangular(0.2, 0.8, 0.5) / len(donors)
+        keeps_breaks = chance.random() < (0.7 if has_breaks else 0.3)
+        padding = placed(excerpt(donor, share * length, chance), origin, keeps_breaks)
+        # Without a task, nothing but its coming first tells the essay from padding that is longer.
+        own = [n for n, part in enumerate(parts) if not part.origin and (n or has_task)]
+        breaks = [n for n in own if parts[n].opens_paragraph]
+        start = [0] if has_task and chance.random() < 0.5 else [len(parts)]
+        places = chance.choices([[len(parts)], start, breaks, own], [2 + 4 * is_long, 1 + 2 * is_long, 3, 3])[
+            0
         ]
-        donors = others[: chance.choices([0, 1, 2], [8, 10, 2])[0]]
-        yield splice(varied(documents[host], chance), [varied(documents[n], chance) for n in donors], chance)
+        place = chance.choice(places or [len(parts)])
+        parts[place:place] = padding
+    return parts
 
 
-def example(document: Document, origins: list[int]) -> Example | None:
-    starts, ends, measures = measure_stretches(Passage(document))
+def example(parts: Sequence[Placed], language: str, task: str, host: int) -> Example | None:
+    """None if the essay is too short to measure, or no stretch is nearly the padding."""
+    numbers = accumulate(part.opens_paragraph for part in parts)
+    sentences = (replace(part.sentence, paragraph=n) for part, n in zip(parts, numbers, strict=True))
+    essay = Passage(Document(language, tuple(sentences)))
+    starts, ends, measures = measure_stretches(essay, Passage.of_task(task, language))
+    origins = [part.origin for part in parts]
     right = np.zeros(len(starts), dtype=bool)
     for origin in set(origins) - {0}:
         first = origins.index(origin)
-        last = first + origins.count(origin)
-        miss = np.abs(starts - first) + np.abs(ends - last)
+        miss = np.abs(starts - first) + np.abs(ends - first - origins.count(origin))
         right |= miss <= min(miss.min(initial=9), 2)
-    return Example(measures, right) if len(starts) and right.any() == any(origins) else None
+    if not len(starts) or right.any() != any(origins):
+        return None
+    return Example(np.column_stack(list(measures.values())).astype(np.float16), right, host)
 
 
-def train(examples: list[Example]) -> Weights:
-    """One hidden layer, by Adam, to pick the padded stretch or none of an essay's stretches."""
-    chance = np.random.default_rng(0)
-    sample = np.concatenate([example.measures[::7] for example in examples])
-    centre, scale = sample.mean(axis=0), sample.std(axis=0) + 1e-3
-    shapes = {"hidden": (len(centre), HIDDEN), "hidden_bias": (HIDDEN,), "output": (HIDDEN,), "bias": (1,)}
-    weights = {name: chance.normal(0, 0.1, shape).astype(np.float32) for name, shape in shapes.items()}
-    weights["bias"] -= 5
-    moments = {name: np.zeros((2, *shape), np.float32) for name, shape in shapes.items()}
-    batches = [
-        batch
-        for _ in range(EPOCHS)
-        for batch in np.array_split(chance.permutation(len(examples)), len(examples) // BATCH)
+def spliced_examples(sources: Sequence[Source], chance: random.Random) -> Iterator[Example | None]:
+    for n in range(EXAMPLES):
+        number = n * len(sources) // EXAMPLES
+        host = sources[number]
+        others = [
+            other
+            for other in chance.sample(sources, min(30, len(sources)))
+            if other is not host and (other.task != host.task or not host.task)
+        ]
+        # An essay that misses its task altogether is off topic, and holds no padding.
+        task = chance.choices(["", host.task, others[-1].task if others else ""], [45, 50, 5])[0]
+        donors = [
+            varied(other.document, chance) for other in others[: chance.choices([0, 1, 2], [5, 12, 3])[0]]
+        ]
+        parts = splice(varied(host.document, chance), donors, bool(task), chance)
+        yield example(parts, host.document.language, task, number)
+
+
+def honest_examples(sources: Sequence[Source], with_task: bool) -> list[Example]:
+    found = (
+        example(placed(document.sentences, 0, True), document.language, task * with_task, number)
+        for number, (document, task, _) in enumerate(sources)
+        if task or not with_task
+    )
+    return list(filter(None, found))
+
+
+def log_odds(network: torch.nn.Module, scaler: StandardScaler, examples: Sequence[Example]) -> torch.Tensor:
+    """A row for each example and a column for each of its stretches."""
+    measures = torch.from_numpy(np.concatenate([example.measures for example in examples])).float()
+    mean, scale = (torch.from_numpy(values).float() for values in (scaler.mean_, scaler.scale_))
+    outputs = network((measures - mean) / scale)[:, 0]
+    rows = outputs.split([len(example.right) for example in examples])
+    return pad_sequence(rows, batch_first=True, padding_value=-1e4)
+
+
+def train(examples: Sequence[Example], scaler: StandardScaler) -> torch.nn.Sequential:
+    """One hidden layer, which picks the padded stretch or none of an essay's stretches."""
+    layers = torch.nn.Linear(scaler.n_features_in_, HIDDEN), torch.nn.ReLU(), torch.nn.Linear(HIDDEN, 1)
+    network = torch.nn.Sequential(*layers)
+    torch.nn.init.constant_(network[-1].bias, -5)
+    batches = torch.utils.data.DataLoader(examples, BATCH, shuffle=True, collate_fn=list)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=EPOCHS * len(batches))
+    for _ in range(EPOCHS):
+        for batch in batches:
+            right = pad_sequence([torch.from_numpy(example.right) for example in batch], batch_first=True)
+            # The first column stands for "no padding".
+            right = torch.column_stack([~right.any(dim=1), right])
+            chances = torch.nn.functional.pad(log_odds(network, scaler, batch), (1, 0)).log_softmax(dim=1)
+            loss = -chances.masked_fill(~right, -1e4).logsumexp(dim=1).mean()
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+    return network.requires_grad_(False)
+
+
+def merged(
+    networks: Sequence[torch.nn.Sequential], scaler: StandardScaler
+) -> dict[str, NDArray[np.floating]]:
+    """One network that gives the mean of their outputs, from measures that are not scaled."""
+    hidden = torch.cat([network[0].weight for network in networks]).numpy().T / scaler.scale_[:, None]
+    return {
+        "hidden": hidden,
+        "hidden_bias": torch.cat([network[0].bias for network in networks]).numpy() - scaler.mean_ @ hidden,
+        "output": torch.cat([network[-1].weight[0] for network in networks]).numpy() / len(networks),
+        "bias": np.mean([network[-1].bias.numpy() for network in networks], axis=0),
+    }
+
+
+def fit(sources: Sequence[Source], honest: list[list[Example]], spliced: list[Example]) -> dict[str, NDArray]:
+    """The weights and the levels of proof. `honest` holds the essays without their tasks, and with them."""
+    torch.manual_seed(0)
+    examples = [*spliced, *honest[0], *honest[1]]
+    scaler = StandardScaler().fit(
+        np.concatenate([example.measures[::7] for example in examples], dtype=float)
+    )
+    networks = [train([e for e in examples if e.host % FOLDS != fold], scaler) for fold in range(FOLDS)]
+
+    def proofs(found: Sequence[Example]) -> NDArray[np.float64]:
+        return np.array(
+            [log_odds(networks[e.host % FOLDS], scaler, [e]).logsumexp(dim=1).item() for e in found]
+        )
+
+    groups = [
+        proofs(group)
+        for found in honest
+        for corpus in {source.corpus for source in sources}
+        if (group := [e for e in found if sources[e.host].corpus == corpus])
     ]
-    for step, batch in enumerate(batches, 1):
-        inputs = (np.concatenate([examples[n].measures for n in batch]) - centre) / scale
-        right = np.concatenate([examples[n].right for n in batch])
-        essay = np.repeat(np.arange(len(batch)), [len(examples[n].right) for n in batch])
-        hidden, odds = forward(weights, inputs)
-        wanted = odds * right / (np.bincount(essay, odds * right)[essay] + 1e-30)
-        error = ((odds / (1 + np.bincount(essay, odds)[essay]) - wanted) / len(batch)).astype(np.float32)
-        back = np.outer(error, weights["output"]) * (hidden > 0)
-        gradients = (inputs.T @ back, back.sum(axis=0), error @ hidden, error.sum())
-        rate = RATE * min(step / 30, 1 - step / len(batches))
-        for name, gradient in zip(weights, gradients, strict=True):
-            first, second = moments[name]
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient**2 - second)
-            weights[name] -= rate * (
-                first / (np.sqrt(second) + 1e-8) + DECAY * (name != "bias") * weights[name]
-            )
-    weights["hidden"] /= scale[:, None]
-    weights["hidden_bias"] -= centre @ weights["hidden"]
-    return weights
+    padded = proofs([example for example in spliced if example.right.any()])
+    levels = {}
+    for name, share in FALSE_ALARMS.items():
+        levels[name] = np.array([max(np.quantile(group, 1 - share) for group in groups)])
+        reached = np.mean(padded >= levels[name])
+        print(f"{name}: log odds {levels[name][0]:.1f}, reached by {reached:.0%} of padding")
+    return merged(networks, scaler) | levels
+
+
+def source_of(essay: Essay, corpus: int) -> Source:
+    """The essay as the detector meets it: without its sign-off and its sources."""
+    passage = Passage(prepare(essay.text, str(essay.language)))
+    ending = find_references(passage) | find_closing_notes(passage)
+    body = passage.document.sentences[: min(ending, default=None)]
+    return Source(replace(passage.document, sentences=body), essay.prompt or essay.title, corpus)
 
 
 def main() -> None:
-    for language, essays in corpora.unmarked_essays(__doc__).items():
-        documents = [prepare(essay.text, language) for essay in essays]
-        topics = [essay.prompt or essay.title for essay in essays]
-        padded = spliced(documents, topics, EXAMPLES[language], random.Random(0))
-        weights = train([found for document, origins in padded if (found := example(document, origins))])
-        save_file(weights, weights_file(language))
+    for language, own in corpora.unmarked_corpora(__doc__).items():
+        chance, sources = random.Random(0), []
+        for corpus, essays in enumerate(own):
+            sources += [source_of(e, corpus) for e in chance.sample(essays, min(len(essays), MOST_ESSAYS))]
+        honest = [honest_examples(sources, with_task) for with_task in (False, True)]
+        weights = fit(sources, honest, list(filter(None, spliced_examples(sources, chance))))
+        sample = Passage(max((source.document for source in sources), key=lambda d: len(d.sentences)))
+        save_file(
+            {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()},
+            tables_of(language) / NETWORK_FILE,
+            {"measures": " ".join(measure_stretches(sample, Passage.of_task("", language)).measures)},
+        )
 
 
 if __name__ == "__main__":

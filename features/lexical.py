@@ -9,7 +9,6 @@ import numpy as np
 from aes.features.view import EssayView
 from aes.languages import LANGUAGES
 from aes.languages.paragraphs import is_finished
-from aes.languages.passage import Passage
 from aes.stats.summaries import mean, ratio, spread
 
 RARE = 4.2
@@ -23,11 +22,6 @@ _PARTS = ("noun", "verb", "adjective", "adverb", "name", "number", "idiom")
 
 def features(essay: EssayView) -> dict[str, float]:
     return _vocabulary(essay) | _sentences(essay) | _rates(essay)
-
-
-def unpunctuated_sentence_share(essay: Passage) -> float:
-    """The share of sentences that lack their final punctuation. A Chinese clause may end in "；"."""
-    return mean(not essay.language.ends_clause(sentence) for sentence in essay.sentences)
 
 
 def _vocabulary(essay: EssayView) -> dict[str, float]:
@@ -70,6 +64,8 @@ def _sentences(essay: EssayView) -> dict[str, float]:
         "sentence_variety": ratio(spread(essay.sizes), mean(essay.sizes)),
         "run_on_share": ratio(sum(size for size in essay.sizes if size > _RUN_ON), len(essay.all_words)),
         "short_sentence_share": mean(size < _FRAGMENT for size in essay.sizes),
+        "unpunctuated_sentence_share": mean(not essay.language.ends_clause(text) for text in essay.sentences),
+        # Graders of format 1 read this one, which takes a Chinese clause that ends in "；" for unfinished.
         "unfinished_sentence_share": mean(not is_finished(sentence) for sentence in essay.sentences),
     }
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from aes.core.analysis import SET_ASIDE_REASONS
 from aes.core.document import Document
+from aes.features.genre import narrative_proof
 from aes.features.order import order_log_odds
 from aes.features.topics import relevance
 from aes.languages.passage import Passage
@@ -16,10 +17,12 @@ STYLE_SIGNALS = ("signal_words", "signal_sentence_length", "signal_rarity", "sig
 SIGNALS = (
     *STYLE_SIGNALS,
     *(f"signal_{reason}" for reason in SET_ASIDE_REASONS),
+    "signal_maybe_foreign",
     "signal_order",
     "signal_relevance",
     "signal_wrapped",
     "signal_no_paragraphs",
+    "signal_narrative",
 )
 _FEWEST_SENTENCES_TO_ORDER = 4
 _LONGEST_SINGLE_PARAGRAPH = 150
@@ -41,10 +44,12 @@ def measure(
         mean(7 - word.zipf for word in essay.content_words),
         mean(fit for fits in essay.fits for fit in fits),
         *(words_set_aside.get(reason, 0) for reason in SET_ASIDE_REASONS),
+        words_set_aside.get("maybe_foreign", 0),
         _order(essay, flow),
         relevance(essay, Passage.of_task(task, document.language, document.tables)),
         document.has_unsure_breaks,
         _lacks_paragraphs(essay),
+        narrative_proof(essay),
     )
     return dict(zip(SIGNALS, map(float, values), strict=True))
 

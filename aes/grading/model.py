@@ -50,6 +50,8 @@ class Model:
     """What anyone who uses its scores should be told."""
     other_types: tuple[str, ...] = ()
     """The component types that it learned from, if its miner does not give them all."""
+    keeps_letter_close: bool = field(default=False, kw_only=True)
+    """Whether it counts the sign-off of a letter as part of the essay, as graders of format 1 did."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -68,6 +70,7 @@ class Model:
             {g["column"]: Agreement.from_json(g["agreement"]) for g in records if g["agreement"]},
             tuple(map(unpack_note, sealed["notes"])),
             tuple(sealed.get("other_types", ())),
+            keeps_letter_close=sealed.get("keeps_letter_close", True),
         )
         vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.
         return model
@@ -162,6 +165,7 @@ class Model:
         whole["notes"] = list(map(pack_note, self.notes))
         if total:
             whole["total"] = total
+        whole["keeps_letter_close"] = self.keeps_letter_close
         if self.other_types:
             whole["other_types"] = self.other_types
         return manifest.seal(

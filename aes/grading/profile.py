@@ -23,6 +23,8 @@ _LEAST_COHERENT_TOPIC = 0.35
 
 @dataclass(frozen=True)
 class Topic:
+    """Where the sketches of the training essays on one prompt lie."""
+
     centre: list[float]
     usual_closeness: float
     """The median over its training essays, each left out of the centre in turn."""
@@ -30,10 +32,12 @@ class Topic:
 
 @dataclass(frozen=True)
 class TrainingProfile:
+    """The marks, style and topics of the training essays, against which a new essay is flagged."""
+
     lowest_mark: float
     mark_spread: float
     ranges: dict[str, list[float]]
-    """The 1st and 99th percentiles of the signals that describe style, and the 5th and 95th of the order."""
+    """A low and a high percentile of each signal that is judged against the training essays."""
     topics: dict[str, Topic]
     """By `topic_key` of the prompt."""
     any_topic: bool
@@ -44,7 +48,8 @@ class TrainingProfile:
         """From a feature table and its marks as numbers."""
         numbers = np.asarray(marks, dtype=float)
         ranges = {name: np.percentile(table[name], [1, 99]).tolist() for name in STYLE_SIGNALS}
-        ranges["signal_order"] = np.percentile(table["signal_order"], [5, 95]).tolist()
+        for name in ("signal_order", "signal_narrative"):
+            ranges[name] = np.percentile(table[name], [5, 95]).tolist()
         ranges["signal_no_paragraphs"] = np.percentile(table["signal_no_paragraphs"], [25, 75]).tolist()
         keys = table["prompt"].map(topic_key)
         topics = {}
@@ -55,6 +60,16 @@ class TrainingProfile:
         return cls(
             float(numbers.min()), float(numbers.std()), ranges, topics, bool(any_topic or covered < 0.9)
         )
+
+    @property
+    def knows_narratives(self) -> bool:
+        """Whether some training essays were narratives. Format 1 did not record it, so they may have been."""
+        return "signal_narrative" not in self.ranges or self.ranges["signal_narrative"][1] > 0
+
+    @property
+    def knows_unbroken_text(self) -> bool:
+        """Whether most training essays had no paragraph breaks."""
+        return "signal_no_paragraphs" in self.ranges and self.ranges["signal_no_paragraphs"][0] > 0
 
     def with_names(self, prompts: Mapping[str, str]) -> Self:
         """Know prompts by their short names as well. `prompts` gives each name's wording."""
@@ -76,6 +91,7 @@ def topic_key(prompt: str) -> str:
 
 
 def sketches(table: pd.DataFrame) -> NDArray[np.float64]:
+    """Each essay's topic sketch, as a row."""
     return np.array(table["topic"].tolist(), dtype=float)
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-_NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "garbled": 8}
+_NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "maybe_foreign": 8, "garbled": 8}
 _SHORT = 0.6
 """Of the shortest training essays."""
 _PADDING_COSTS = {"foreign": 0.15, "repeated": 0.05}
@@ -42,8 +42,8 @@ def review(
     raised["too_short"] = _signal(table, "words") < _enough_words(profile)
     raised["unusual"] = _unusual(table, profile)
     raised["wrapped"] = _signal(table, "wrapped") > 0
-    usually_unbroken = profile.ranges.get("signal_no_paragraphs", [0, 0])[0]
-    raised["no_paragraphs"] = _signal(table, "no_paragraphs") > usually_unbroken
+    raised["no_paragraphs"] = (_signal(table, "no_paragraphs") > 0) & (not profile.knows_unbroken_text)
+    raised["not_an_argument"] = (_signal(table, "narrative") > 0) & (not profile.knows_narratives)
     return scores, [tuple(flag for flag in raised if raised[flag][row]) for row in range(len(table))]
 
 

@@ -50,7 +50,12 @@ def score_essays(
     @cache
     def settings_for(language: str) -> AnalysisSettings:
         chosen = model_for(language)
-        return AnalysisSettings(chosen.miner, tuple(check_groups(chosen.groups)), chosen.adapt)
+        return AnalysisSettings(
+            chosen.miner,
+            tuple(check_groups(chosen.groups)),
+            chosen.adapt,
+            keep_letter_close=chosen.keeps_letter_close,
+        )
 
     def scores() -> Iterator[Scored]:
         with closing(stream(essays, settings_for, **options)) as pairs:

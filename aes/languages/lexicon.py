@@ -56,8 +56,6 @@ class Lexicon(ABC):
     """Words that open a step of the argument, such as "secondly"."""
     closing: re.Pattern[str]
     """Words that open a conclusion."""
-    instruction: re.Pattern[str]
-    """A sentence that sets a writing task."""
     references: re.Pattern[str]
     """The heading of a list of sources."""
     closing_note: re.Pattern[str]

@@ -34,10 +34,16 @@ class Language(ABC):
     name: str
     other_names: tuple[str, ...]
     """What a table may call it, in lower case."""
+    miner_encoder: str
+    """The name on the hub of the encoder that a new miner starts from."""
+    miner_layers: int
+    """How many of its layers a new miner keeps."""
     token: re.Pattern[str]
     """The smallest piece of text that a component can begin or end with."""
     longest_sentence: int
     """In tokens. Text without punctuation is cut at this length."""
+    long_sentence: int
+    """In tokens. Most students' essays have no longer sentence."""
     longest_heading: int
     """In tokens."""
     longest_title_with_stop: int

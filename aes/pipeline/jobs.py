@@ -1,7 +1,7 @@
 """What can be settled about an essay without analysing it: a refusal, or its place in the cache."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
@@ -19,6 +19,8 @@ from aes.pipeline.steps import BLANK, Job, Recipe
 @dataclass(frozen=True)
 class AnalysisSettings:
     miner: Miner
+    keep_letter_close: bool = field(default=False, kw_only=True)
+    """Whether the sign-off of a letter counts as part of the essay, as it did for graders of format 1."""
     groups: tuple[str, ...] | None
     """The feature groups. None asks for the argument alone."""
     adapt: Callable[[Essay], Essay] | None = None
@@ -56,7 +58,7 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
     )
     # Names, marks and demographics stay here.
     bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)
-    return Job(bare, recipe, store)
+    return Job(bare, recipe, store, settings.keep_letter_close)
 
 
 def recall(job: Job, store: Cache) -> Analysis | None:
@@ -84,4 +86,4 @@ def _key(job: Job, groups: tuple[str, ...] | None) -> str:
     essay, recipe = job.essay, job.recipe
     given = essay.argument and essay.argument.to_json()
     method = (code_fingerprint(), recipe.fingerprint, recipe.device, groups)
-    return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given)
+    return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given, job.keep_letter_close)

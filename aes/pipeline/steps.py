@@ -49,6 +49,7 @@ class Job:
     recipe: Recipe
     cache: Cache | None
     """For the miner's results."""
+    keep_letter_close: bool = False
 
     @property
     def needs_miner(self) -> bool:
@@ -80,7 +81,7 @@ class Job:
             argument = essay.argument or with_heading(self._mine(document).argument, document, filler)
             return replace(analysis, argument=argument)
 
-        screened = screen(document, essay.prompt)
+        screened = screen(document, essay.prompt, title=essay.title, keep_letter_close=self.keep_letter_close)
         if screened.refusal:
             return Analysis("not_an_essay", screened.refusal, document.language)
         kept = screened.document

@@ -17,8 +17,6 @@ from aes.report.outline import Outline, Part
 MOST_STEPS = 3
 _MOST_OF_A_KIND = 2
 _ASSERTIONS = ("thesis", "claim", "restatement")
-_LONGEST_SENTENCE = {"en": 60, "zh": 120}
-"""In words and marks, or characters. Most students' essays have no longer sentence."""
 
 KINDS = ("no_thesis", "no_evidence", "unexplained_evidence")
 """Of the advice that rests on the miner, most pressing first."""
@@ -104,11 +102,11 @@ def _unexplained_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]
 
 def _run_on(outline: Outline) -> Iterator[Step]:
     """The longest sentence that earned marks, if it is too long. This needs no miner."""
-    language = outline.document.language
+    language = get_language(outline.document.language)
     sentences = sorted(outline.document.sentences, key=lambda sentence: -len(sentence.text))
     kept = (s for s in sentences if not any(span.start <= s.start < span.end for span in outline.set_aside))
     for sentence in islice(kept, 1):
-        if len(get_language(language).token.findall(sentence.text)) > _LONGEST_SENTENCE[language]:
+        if len(language.token.findall(sentence.text)) > language.long_sentence:
             yield Step("long_sentence", sentence.start, sentence.end)
 
 

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 from aes.grading.scored import Scored
 from aes.languages import get_language
+from aes.languages.wording import DEFAULT_LANGUAGE
 from aes.pages.writing import INDEX, PageFolder, writing_pages
 from aes.report.class_page import ClassRow, render_class
 from aes.report.essay_page import EssayPage
 from aes.report.wording import templates
 
-_FALLBACK_LANGUAGE = "en"
 _NEAR_COPY_SLOT = "<!--near-copy-->"
 """In essay.html. No essay can hold it, since `<` is escaped."""
 
@@ -49,7 +49,7 @@ class Report:
         self._pages.write(INDEX, render_class(self._entries, language))
 
     def _commonest_language(self) -> str:
-        return max(self._languages, key=self._languages.__getitem__, default=_FALLBACK_LANGUAGE)
+        return max(self._languages, key=self._languages.__getitem__, default=DEFAULT_LANGUAGE)
 
     def _write_waiting(self, is_last: bool) -> None:
         if self._waiting:

@@ -42,7 +42,7 @@ class Summary:
 
     @property
     def exit_status(self) -> int:
-        """1 if an essay could not be read or analysed. A blank or foreign one is no fault."""
+        """1 if an essay could not be read or analysed. Blank text or another language is no fault."""
         return int(any(self.statuses[status] for status in FAULTS))
 
     def describe(self, language: str = DEFAULT_LANGUAGE) -> str:

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from aes.core.document import Document
 from aes.languages.passage import Passage
 from aes.stats.summaries import ratio
 
@@ -14,8 +14,10 @@ _SAME = 0.85
 _SAME_PASSAGE = 0.72
 """Sentences that follow their sources in order bear each other out, and so may be edited more."""
 _ALIKE = 0.5
-_SHORTEST_PARAGRAPH, _SHORTEST_PROMPT, _LONGEST_REFRAINS = 8, 12, 55
+_LONGEST_PARALLEL, _SHORTEST_PROMPT, _LONGEST_REFRAINS = 20, 12, 55
 """In words. The last is for all of an essay's refrains together."""
+_SHARE_OF_REFRAINS = 0.15
+"""A long essay has room for more of them."""
 _SOURCES_PER_PAIR = 6
 """Keeps the time in step with the length: a pair of words that many sentences share tells nothing."""
 
@@ -59,7 +61,7 @@ def _pairs(units: list[str]) -> list[tuple[str, str]]:
 
 
 def find_repeated(essay: Passage) -> set[int]:
-    """The later copies. A thesis said again, or a refrain, is rhetoric and stays."""
+    """The later copies. A thesis said again, a refrain and parallel sentences are rhetoric, and stay."""
     earlier, matches = _Sources(), []
     for units in essay.units:
         matches.append(earlier.match(units))
@@ -67,11 +69,9 @@ def find_repeated(essay: Passage) -> set[int]:
     copies: set[int] = set()
     passages: set[int] = set()
     for run, sources in _copies(essay, essay, matches):
-        copies.update(run)
-        # A whole paragraph, said again, is no refrain. One of a single sentence must be whole both times.
-        whole = [numbers in essay.paragraphs for numbers in (run, sources)]
-        is_paragraph = any(whole) if run[1:] else all(whole)
-        if essay.size(run) > (_SHORTEST_PARAGRAPH if is_paragraph else _LONGEST_REFRAINS):
+        if not _is_parallel(essay, run, sources):
+            copies.update(run)
+        if essay.size(run) > _LONGEST_REFRAINS or _is_pasted_paragraph(essay, run, sources):
             passages.update(run)
     # What touches a repeated passage was pasted with it.
     for step in (1, -1):
@@ -79,8 +79,28 @@ def find_repeated(essay: Passage) -> set[int]:
             if n - step in passages and matches[n].likeness >= _SAME_PASSAGE:
                 passages.add(n)
     refrains = copies - passages
-    repeated = passages | refrains if essay.size(refrains) > _LONGEST_REFRAINS else passages
+    allowed = max(_LONGEST_REFRAINS, _SHARE_OF_REFRAINS * len(essay.all_words))
+    repeated = passages | refrains if essay.size(refrains) > allowed else passages
     return repeated | _repeated_heading(essay, repeated)
+
+
+def _is_pasted_paragraph(essay: Passage, run: list[int], sources: list[int]) -> bool:
+    """A whole paragraph said again, unless it is as short as a refrain or the ending echoes the opening."""
+    first, last = essay.paragraphs[0], essay.paragraphs[-1]
+    is_echo = len(essay.paragraphs) > 2 and run[0] in last and sources[-1] in first
+    whole = [numbers in essay.paragraphs for numbers in (run, sources)]
+    # A paragraph of a single sentence must be whole both times.
+    is_paragraph = any(whole) if run[1:] else all(whole)
+    return is_paragraph and not is_echo and essay.size(run) > _LONGEST_PARALLEL
+
+
+def _is_parallel(essay: Passage, run: list[int], sources: list[int]) -> bool:
+    """A short sentence in another's frame with a new word, beside it or at the same place in a paragraph."""
+    own, source = run[0], sources[0]
+    has_new_word = bool(essay.stems[own] - essay.stems[source] and essay.stems[source] - essay.stems[own])
+    edges = [{paragraph[edge] for paragraph in essay.paragraphs} for edge in (0, -1)]
+    is_in_step = own - source <= 2 or any({own, source} <= edge for edge in edges)
+    return has_new_word and is_in_step and essay.size(run) <= _LONGEST_PARALLEL
 
 
 def _copies(
@@ -113,7 +133,7 @@ def _repeated_heading(essay: Passage, repeated: set[int]) -> set[int]:
     """An essay pasted twice has its title in the middle."""
     if not repeated:
         return set()
-    heading = Passage(Document(essay.document.language, essay.document.heading)).units
+    heading = Passage(replace(essay.document, sentences=essay.document.heading)).units
     found: set[int] = set()
     for n in reversed(range(len(essay.units))):
         if essay.units[n] in heading and (n + 1 in repeated or n + 1 in found):
@@ -122,17 +142,13 @@ def _repeated_heading(essay: Passage, repeated: set[int]) -> set[int]:
 
 
 def find_copied(essay: Passage, task: Passage) -> set[int]:
-    """Whole sentences of the prompt, and instructions to the writer even where no prompt was given.
+    """Whole sentences of the prompt. Without a prompt there are none.
 
     A thesis that rewords one sentence of the prompt stays, as does one that repeats a short title.
     """
-    copied = {n for n, sentence in enumerate(essay.sentences) if essay.lexicon.instruction.search(sentence)}
     if len(task.all_words) < _SHORTEST_PROMPT:
-        return copied.union(*(run for run in essay.paragraphs if [essay.units[n] for n in run] == task.units))
+        return {n for run in essay.paragraphs if [essay.units[n] for n in run] == task.units for n in run}
     prompt = _Sources(task.units)
-    taken = [
-        n for run, _ in _copies(essay, task, [prompt.match(units) for units in essay.units]) for n in run
-    ]
-    if len({*taken, *copied}) > 1:
-        return copied.union(taken)
-    return copied.union(n for n in taken if essay.units[n] in task.units)
+    matches = [prompt.match(units) for units in essay.units]
+    taken = {n for run, _ in _copies(essay, task, matches) for n in run}
+    return taken if len(taken) > 1 else {n for n in taken if essay.units[n] in task.units}

@@ -21,16 +21,20 @@ _REFUSALS = {
 
 @dataclass(frozen=True)
 class Screened:
+    """An essay, split into what is scored and what is not."""
+
     document: Document
     """What is left to score."""
     set_aside: tuple[SetAside, ...]
     words_set_aside: Counter[str]
-    """By reason."""
+    """By reason. Under "maybe_foreign" are the words of a doubtful stretch, which was left in."""
     refusal: str = ""
     """Why the text is no essay and gets no score, if so."""
 
 
-def screen(document: Document, prompt: str = "", *, keep_letter_close: bool = True) -> Screened:
+def screen(
+    document: Document, prompt: str = "", *, title: str = "", keep_letter_close: bool = False
+) -> Screened:
     """Set aside whole sentences that are garbled, copied from the prompt, repeated or on another topic.
 
     Graders of format 1 counted the close of a letter, and need `keep_letter_close` to give their scores.
@@ -38,24 +42,27 @@ def screen(document: Document, prompt: str = "", *, keep_letter_close: bool = Tr
     passage = whole = Passage.of(document)
     reasons: dict[int, str] = {}
 
-    def set_aside(reason: str, found: set[int]) -> bool:
+    def set_aside(reason: str, found: set[int]) -> None:
         nonlocal passage
         if found:
             kept = [n for n in range(len(document.sentences)) if n not in reasons]
             reasons.update({kept[n]: reason for n in found})
             passage = Passage.of(_keep(document, [n for n in kept if n not in reasons]))
-        return bool(found)
 
     set_aside("references", find_references(passage))
     set_aside("references", find_closing_notes(passage, keep_letter_close))
     set_aside("garbled", find_garbled(passage))
     set_aside("copied", find_copied(passage, Passage.of_task(prompt, document.language, document.tables)))
     set_aside("repeated", find_repeated(passage))
-    for attempt in range(_MOST_FOREIGN_STRETCHES):
-        if not set_aside("foreign", find_unrelated(passage, again=attempt > 0)):
-            break
-
     words: Counter[str] = Counter()
+    task = Passage.of_task(prompt or title or _title_in(document), document.language, document.tables)
+    for _ in range(_MOST_FOREIGN_STRETCHES):
+        unrelated = find_unrelated(passage, task)
+        if not unrelated.is_sure:
+            words += Counter(maybe_foreign=passage.size(unrelated.sentences))
+            break
+        set_aside("foreign", unrelated.sentences)
+
     spans: list[SetAside] = []
     for n, reason in sorted(reasons.items()):
         words[reason] += whole.sizes[n]
@@ -63,6 +70,12 @@ def screen(document: Document, prompt: str = "", *, keep_letter_close: bool = Tr
         spans.append(SetAside(start, document.sentences[n].end, reason))
     refusal = _REFUSALS[max(_REFUSALS, key=words.__getitem__)] if reasons and not passage.sentences else ""
     return Screened(passage.document, tuple(spans), words, refusal)
+
+
+def _title_in(document: Document) -> str:
+    """The last line of the heading, which is the title if there is one."""
+    lines = [line.text for line in document.heading]
+    return lines[-1] if lines else ""
 
 
 def _keep(document: Document, kept: list[int]) -> Document:

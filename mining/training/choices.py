@@ -5,14 +5,15 @@ from dataclasses import fields, replace
 from typing import Any
 
 from aes.core.errors import AesError
+from aes.languages import LANGUAGES
 from aes.languages.wording import unknown_choice
 from aes.mining.labelled import Labelled
 from aes.mining.model.config import Architecture, MinerConfig
 from aes.mining.training.settings import Settings
 
 DEFAULT_ARCHITECTURES = {
-    "en": Architecture("sentence-transformers/all-MiniLM-L6-v2", layers=3),
-    "zh": Architecture("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", layers=4),
+    code: Architecture(language.miner_encoder, layers=language.miner_layers)
+    for code, language in LANGUAGES.items()
 }
 _FIXED_BY_WEIGHTS = ("base", "revision", "layers", "rank", "lexical", "width")
 

@@ -51,6 +51,9 @@ def flags(trained, **row):
         ({"signal_repeated": 400}, 3.95, "repeated"),
         ({"signal_copied": 60}, 4, "copied"),
         ({"signal_foreign": 200}, 3.85, "foreign"),
+        ({"signal_maybe_foreign": 200}, 4, "maybe_foreign"),
+        ({"signal_narrative": 2}, 4, "not_an_argument"),
+        ({"signal_no_paragraphs": 1}, 4, "no_paragraphs"),
         ({"signal_order": -9}, 3, "disordered"),
         ({"signal_words": 20}, 2, "too_short"),
         ({"signal_words": 2000}, 4, "unusual"),
@@ -96,6 +99,13 @@ def test_a_grader_of_short_answers_does_not_call_them_too_short():
     trained = TrainingProfile.fit(answers, [2, 4] * 10)
     assert review(answers, [4.0] * 20, trained)[1] == [()] * 20
     assert flags(trained, signal_words=4) == ("too_short",)
+
+
+def test_a_grader_does_not_flag_its_own_kind():
+    own_kind = {"signal_narrative": 3.0, "signal_no_paragraphs": 1.0}
+    assert flags(profile(), **own_kind) == ("no_paragraphs", "not_an_argument")
+    assert flags(profile(own_kind), **own_kind) == ()
+    assert flags(profile({}, {}, {}, own_kind), signal_narrative=3.0) == ()
 
 
 def test_order_is_judged_against_the_training_essays():

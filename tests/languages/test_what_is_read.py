@@ -3,9 +3,9 @@
 import pytest
 
 import aes
-from aes.features.lexical import unpunctuated_sentence_share
+from aes.core.argument import Argument
+from aes.features import extract
 from aes.languages import detect_language, get_language
-from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
 from aes.screening.setting_aside import screen
 
@@ -95,11 +95,13 @@ def test_a_short_last_sentence_stays(language, plain, ending):
 
 
 @pytest.mark.parametrize("language", ["en"])
-def test_a_letter_keeps_its_close_only_for_graders_that_counted_it(language, plain):
+def test_the_close_of_a_letter_counts_only_for_graders_of_format_1(language, plain):
     letter = f"Dear Principal,\n\n{plain}"
-    signed = f"{letter}\n\nYours faithfully,\nAnn Lee"
-    assert scored(signed, language, keep_letter_close=False) == scored(letter, language)
-    assert scored(f"{signed}\n12 March", language, keep_letter_close=True)[-1][1] == "Ann Lee"
+    assert scored(f"{letter}\n\nYours faithfully,\nAnn Lee\n12 March", language) == scored(letter, language)
+    assert (
+        scored(f"{letter}\n\nYours faithfully,\nAnn Lee", language, keep_letter_close=True)[-1][1]
+        == "Ann Lee"
+    )
 
 
 @both
@@ -156,5 +158,6 @@ def test_thousands_of_paragraphs_make_a_bounded_number_of_sentences():
 
 
 def test_a_chinese_clause_that_ends_in_a_semicolon_is_finished():
-    essay = Passage(prepare("慢下来，才能看清道路；慢下来，才能听见心声；慢下来，才能走远。我们要慢", "zh"))
-    assert unpunctuated_sentence_share(essay) == 1 / 4
+    text = "慢下来，才能看清道路；慢下来，才能听见心声；慢下来，才能走远。我们要慢"
+    found = extract(prepare(text, "zh"), Argument(), text, embed=None, groups=["lexical"])
+    assert found["unpunctuated_sentence_share"] == 1 / 4

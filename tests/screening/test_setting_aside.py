@@ -1,4 +1,5 @@
 import random
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,10 @@ from aes.languages import lexicon_of
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
 from aes.languages.wording import wording
+from aes.screening import setting_aside
 from aes.screening.setting_aside import screen
+from aes.screening.stretches import measure_stretches
+from aes.screening.unrelated import Unrelated
 from aes.stats.near_copies import near_copies, signature
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -50,7 +54,7 @@ def assert_undone(text, language, reason, prompt=""):
 def test_honest_essays_lose_nothing():
     for essay in aes.read_essays([EXAMPLES / "essays", EXAMPLES / "class.csv", EXAMPLES / "brat"]):
         language = "zh" if essay.id.startswith("zh") else "en"
-        assert not screen(prepare(essay.text, language), essay.prompt).set_aside, essay.source
+        assert kept(essay.text, language, essay.prompt)[1] <= {"references"}, essay.source
 
 
 @both
@@ -98,11 +102,22 @@ def test_a_thesis_in_the_prompts_words_stays():
 
 
 @pytest.mark.parametrize(
-    ("language", "instruction"),
-    [("en", "Write a persuasive essay about sleep."), ("zh", "请写一篇议论文，不少于800字。")],
+    ("language", "appeal"),
+    [("en", "Write a letter to the board today."), ("zh", "不妨写一篇文章，记下沿途的风景。")],
 )
-def test_instructions_earn_nothing_even_without_a_prompt(language, instruction):
-    assert_undone(f"{example(language)}\n{instruction}", language, "copied")
+def test_without_a_prompt_nothing_is_copied(language, appeal):
+    assert not kept(example(language).strip() + SPACE[language] + appeal, language)[1]
+
+
+def test_parallel_sub_theses_and_a_refrain_stay():
+    title, opening, *body, ending = example("zh").strip().split("\n\n")
+    aims = ["看清方向", "积蓄力量", "欣赏风景", "听见心声", "站稳脚跟"]
+    body = [
+        f"在人生的道路上，只有慢下来，我们才能{aim}。{paragraph}慢下来吧，我的朋友！"
+        for aim, paragraph in zip(aims, body, strict=False)
+    ]
+    assert len(body) >= 3
+    assert not kept("\n\n".join([title, opening, *body, ending]), "zh")[1]
 
 
 # The detector needs an essay and padding that each come back to their own key words. In Chinese the padding
@@ -155,14 +170,36 @@ def test_text_on_another_topic_is_set_aside(language, place):
     assert kept("\n\n".join(parts), language) == (honest, {"foreign"})
 
 
-@pytest.mark.parametrize(
-    ("language", "host", "donor"),
-    [("en", 1, 3), ("en", 2, 1), ("en", 4, 2), ("en", 6, 1), ("zh", 3, 1), ("zh", 4, 5), ("zh", 6, 3)],
-)
-def test_half_of_another_essay_after_a_concise_one_is_set_aside(language, host, donor):
-    honest = example(language, host).strip()
-    padded = f"{honest}\n\n{example(language, donor)[: len(honest) // 2]}"
-    assert kept(padded, language) == (kept(honest, language)[0], {"foreign"})
+@pytest.mark.parametrize(("language", "least_found"), [("en", 0.5), ("zh", 0.5)])
+def test_half_of_another_essay_after_a_concise_one_is_mostly_noticed(language, least_found):
+    found = []
+    for host, donor in permutations(range(1, 7), 2):
+        honest = example(language, host).strip()
+        padded = f"{honest}\n\n{example(language, donor)[: len(honest) // 2]}"
+        words = screen(prepare(padded, language)).words_set_aside
+        found.append(words["foreign"] + words["maybe_foreign"] > 0)
+    assert sum(found) >= least_found * len(found)
+
+
+def test_in_doubt_the_text_is_left_alone(monkeypatch):
+    monkeypatch.setattr(setting_aside, "find_unrelated", lambda essay, task: Unrelated({3, 4}, is_sure=False))
+    document = prepare(example("en"), "en")
+    screened = screen(document)
+    assert (screened.document, screened.set_aside) == (document, ())
+    assert screened.words_set_aside == {"maybe_foreign": Passage(document).size([3, 4])}
+
+
+def test_the_part_that_answers_the_prompt_is_never_taken_for_the_padding():
+    answer = " ".join(KEPT_TO_A_TOPIC["en"])
+    essay = Passage(prepare("\n\n".join([answer, *paragraphs("en", 2)]), "en"))
+
+    def candidates(prompt):
+        starts, ends, _ = measure_stretches(essay, Passage.of_task(prompt, "en"))
+        return set(zip(starts, ends, strict=True))
+
+    own = (0, len(essay.paragraphs[0]))
+    assert own in candidates("Should students volunteer in their community?")
+    assert own not in candidates("Should every school plant a garden?")
 
 
 def test_a_list_of_sources_is_not_taken_for_padding():

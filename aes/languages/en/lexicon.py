@@ -107,12 +107,6 @@ class EnglishLexicon(Lexicon):
         """in conclusion, to conclude, in summary, to sum, all in all, overall, in the end, ultimately,
         in closing, therefore, for these reasons, as you can see"""
     )
-    instruction = re.compile(
-        r"(?:^|, )(?:[Ww]rite (?:an?|your) (?:\w+ ){0,2}(?:essay|letter|argument|response)\b"
-        r"|(?:[Bb]e sure to )?[Ss]upport your (?:position|response|arguments?|opinion|answer|views?) with"
-        r"|[Uu]se (?:specific |relevant )?(?:reasons|details|examples) and (?:examples|details|reasons) to"
-        r"|Your (?:essay|response|answer) (?:must|should)|Be sure to include:|Take a position on)"
-    )
     references = re.compile(
         r"(?:works?|sources) cited\b|(?:bibliography|references?|sources?|citations?)(?::|\.?$)",
         re.IGNORECASE,

@@ -39,8 +39,11 @@ class English(Language):
     code = "en"
     name = "English"
     other_names = ("english", "eng", "英文", "英语", "英語")
+    miner_encoder = "sentence-transformers/all-MiniLM-L6-v2"
+    miner_layers = 3
     token = re.compile(rf"{_WORD.pattern}|\S")
     longest_sentence = 150
+    long_sentence = 60
     longest_heading = 14
     longest_title_with_stop = 9
     full_stop = "."

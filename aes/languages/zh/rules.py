@@ -36,8 +36,11 @@ class Chinese(Language):
     code = "zh"
     name = "Chinese"
     other_names = ("chinese", "cn", "zho", "chi", "mandarin", "中文", "汉语", "漢語", "简体中文", "繁體中文")
+    miner_encoder = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    miner_layers = 4
     token = re.compile(r"[A-Za-z0-9]+|\S")
     longest_sentence = 200
+    long_sentence = 120
     longest_heading = 22
     longest_title_with_stop = 11
     full_stop = "。"
@@ -54,7 +57,7 @@ class Chinese(Language):
     )
 
     def length(self, text: str) -> int:
-        """Its 字, without punctuation. A number or a foreign word counts as one.
+        """Its 字, without punctuation. A number or a word in Latin letters counts as one.
 
         >>> from aes.languages import get_language
         >>> get_language("zh").length("我读了20本书。")

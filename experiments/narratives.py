@@ -1,0 +1,121 @@
+"""Train the model that tells narratives from arguments.
+
+The narratives are model-written in English, and model-labelled essays of CEDCC in Chinese. The level of proof
+is set on argumentative `train` essays, each judged by a model that did not see it.
+"""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import corpora
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+
+from aes import Essay
+from aes.features.genre import GENRE_FILE, genre_inputs
+from aes.languages.lexicon import tables_of
+from aes.languages.passage import Passage
+from aes.languages.preparation import prepare
+
+LABELS = Path(__file__).with_name("labels")
+MOST_ESSAYS = 2500
+"""Of each corpus."""
+FALSE_ALARMS = 0.008
+"""The share of arguments that may be taken for narratives."""
+COMMONEST = 300
+STRENGTH = 30
+# From so few narratives, single words would teach the model their writer's style.
+ENGLISH_CUES = (
+    "VBD was were had did got didn't wasn't weren't couldn't",
+    "VBZ is are has does do don't doesn't isn't aren't it's",
+    "should shouldn't must",
+    "can can't will won't may might",
+    "i me my myself i'm we us our",
+    "my",
+    "she her he him his",
+    "you your yourself you're",
+    "they them their people students",
+    "NNS",
+    "if because",
+    "reason reasons example conclusion evidence opinion agree disagree argue claim fact",
+    "author article text passage paragraph states",
+    "many more most also",
+    "then when after finally until while day night morning",
+    "up down out off over back",
+)
+FRAMED = 6
+"""So many versions of each English narrative stand between general remarks, as school narratives often do."""
+
+
+def cedcc_of_genre(folder: Path, genre: str, split: str | None) -> list[Essay]:
+    """The essays of CEDCC that are labelled "narrative", or "argument"."""
+    ids = set(json.loads((LABELS / "genres-zh.json").read_text(encoding="utf-8"))[genre])
+    return [essay for essay in corpora.cedcc(folder, split) if essay.id in ids]
+
+
+def written_narratives() -> list[list[Passage]]:
+    """Each model-written narrative, in versions with more or less reflection around it."""
+    stories, reflections = (
+        (LABELS / f"{name}-en.txt").read_text(encoding="utf-8").splitlines()
+        for name in ("narratives", "reflections")
+    )
+    chance = random.Random(0)
+    texts = [[[story, *chance.sample(reflections, n // 2)] for n in range(FRAMED)] for story in stories]
+    return [[Passage(prepare(" ".join(parts), "en")) for parts in versions] for versions in texts]
+
+
+def passages(essays: Sequence[Essay]) -> list[Passage]:
+    chosen = random.Random(0).sample(essays, min(len(essays), MOST_ESSAYS))
+    return [Passage(prepare(essay.text, str(essay.language))) for essay in chosen]
+
+
+def commonest_words(essays: Sequence[Passage]) -> list[str]:
+    """The words and kinds of token that most essays use."""
+    uses = Counter(
+        name
+        for essay in essays
+        for name in sorted({name for tokens in essay.tokens for t in tokens for name in (t.text, t.kind)})
+    )
+    return [name for name, _ in uses.most_common(COMMONEST)]
+
+
+def train(
+    narratives: list[list[Passage]], arguments: list[Passage], cues: Sequence[str]
+) -> dict[str, object]:
+    """The model, with the level of proof taken off its bias. Each narrative is a list of its versions."""
+    texts = [*narratives, *([argument] for argument in arguments)]
+    design = np.array([genre_inputs(version, cues) for versions in texts for version in versions])
+    groups = np.repeat(np.arange(len(texts)), [len(versions) for versions in texts])
+    is_narrative = groups < len(narratives)
+    model = LogisticRegression(C=STRENGTH, class_weight="balanced", max_iter=2000)
+    folds = StratifiedGroupKFold(10, shuffle=True, random_state=0)
+    unseen = cross_val_predict(
+        model, design, is_narrative, groups=groups, cv=folds, method="decision_function"
+    )
+    level = np.quantile(unseen[~is_narrative], 1 - FALSE_ALARMS)
+    print(f"Level {level:.1f}, reached by {np.mean(unseen[is_narrative] > level):.0%} of unseen narratives")
+    model.fit(design, is_narrative)
+    bias, weights = float(model.intercept_[0] - level), model.coef_[0]
+    return {"bias": round(bias, 3), "cues": list(cues), "weights": weights.round(3).tolist()}
+
+
+def main() -> None:
+    folder = corpora.parser(__doc__).parse_args().corpora
+    english = passages(corpora.persuade(folder, "train")) + passages(corpora.ellipse(folder, "train"))
+    stories = passages(cedcc_of_genre(folder, "narrative", "train"))
+    chinese = passages(corpora.chinese(folder, "train") + cedcc_of_genre(folder, "argument", "train"))
+    models = {
+        "en": train(written_narratives(), english, ENGLISH_CUES),
+        "zh": train([[story] for story in stories], chinese, commonest_words(stories + chinese)),
+    }
+    for language, model in models.items():
+        text = json.dumps(model, ensure_ascii=False) + "\n"
+        (tables_of(language) / GENRE_FILE).write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
