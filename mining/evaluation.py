@@ -28,7 +28,24 @@ class MinerEvaluation:
 def evaluate_miner(
     essays: Iterable[Essay], miner: MinerChoice = None, device: str = "cpu"
 ) -> MinerEvaluation:
-    """By default the built-in miner of the essays' language is judged."""
+    """Measure how well a miner finds arguments that are known.
+
+    Parameters
+    ----------
+    essays : iterable of Essay
+        Each with its `argument`, as `read_essays` gives them from brat or JSON Lines.
+    miner : Miner or path, optional
+        By default the built-in miner of the essays' language.
+    device : {"cpu", "cuda"}
+
+    Examples
+    --------
+    >>> import aes
+    >>> [(essay, analysis)] = aes.mine("examples/essays/en-01.txt")
+    >>> found = evaluate_miner([replace(essay, argument=analysis.argument)])
+    >>> float(found.summary["f1"].max())
+    100.0
+    """
     references = one_language(essays)
     miner = Miner.open(miner, references[0].document.language, device)
     known = miner.config.labels.components

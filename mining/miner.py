@@ -39,7 +39,22 @@ def read(input_builder: InputBuilder, backend: Backend, document: Document, text
 
 
 class Miner:
-    """Opening one is cheap: the weights are loaded when the first essay comes."""
+    """The model that finds an essay's argument. `Miner.builtin` and `Miner.load` give one.
+
+    Opening one is cheap: the weights are loaded when the first essay comes.
+
+    Parameters
+    ----------
+    folder, config
+        Where it is saved, and what its `miner.json` says.
+    device : {"cpu", "cuda"}
+    threads : int
+
+    Examples
+    --------
+    >>> Miner.builtin("zh").language
+    'zh'
+    """
 
     def __init__(self, folder: Path, config: MinerConfig, device: str = "cpu", threads: int = 1) -> None:
         self.folder, self.config, self.device, self.threads = folder, config, device, threads

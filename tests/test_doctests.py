@@ -22,4 +22,5 @@ def test_the_examples_run(name, examples, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(examples)
     monkeypatch.chdir(tmp_path)
     results = doctest.testmod(import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE)
-    assert results.attempted and not results.failed
+    assert not results.failed
+    assert results.attempted or name == "aes.mining.training.train"  # Its example trains a network.

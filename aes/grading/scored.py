@@ -44,7 +44,23 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Scores are numbers on `grader.scale`, whose `format` writes them as marks. All are None without one."""
+    """An essay with its score, as `score_essays` gives it.
+
+    Scores are numbers on `grader.scale`, whose `format` writes them as marks. All are None without one.
+
+    Parameters
+    ----------
+    essay : Essay
+    analysis : Analysis
+        The other fields are optional, and are described below.
+
+    Examples
+    --------
+    >>> import aes
+    >>> [scored] = aes.score_essays([Essay("1", "")])
+    >>> scored.status, scored.mark
+    ('blank', None)
+    """
 
     essay: Essay
     analysis: Analysis

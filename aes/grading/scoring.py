@@ -2,12 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from itertools import islice
-from typing import Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features.catalogue import check_groups
+from aes.files.opening import as_essays
 from aes.grading.fitted import BASE, FittedGrader
 from aes.grading.model import Model
 from aes.grading.scored import Explanation, Scored
@@ -31,7 +32,7 @@ _GRADED_TOGETHER = 128
 
 
 def score_essays(
-    essays: Iterable[Essay],
+    essays: Any,
     model: ModelChoice = None,
     *,
     explain: bool = False,
@@ -39,10 +40,26 @@ def score_essays(
 ) -> Iterator[Scored]:
     """Score each essay by itself, in input order and in constant memory.
 
-    `model` is a model or its folder; by default each language has its built-in one. `explain` adds the
-    reasons for each score. Near-copies show only in a whole batch: `score` and `write_scores` flag them.
+    Near-copies show only in a whole batch: `score` and `write_scores` flag them.
+
+    Parameters
+    ----------
+    essays
+        Paths, a DataFrame with a `text` column, a Series of texts, or `Essay`s.
+    model : Model or path, optional
+        By default each language has its built-in one.
+    explain : bool
+        Whether to add the reasons for each score.
+    **options
+        `workers`, `device`, `cluster` and `progress`.
+
+    Examples
+    --------
+    >>> [scored] = score_essays("examples/essays/en-01.txt")
+    >>> scored.status, scored.range[0] <= scored.score <= scored.range[1]
+    ('scored', True)
     """
-    own = open_model(model)
+    own, given = open_model(model), as_essays(essays)
 
     def model_for(language: str) -> Model:
         return own or Model.builtin(language)
@@ -58,7 +75,7 @@ def score_essays(
         )
 
     def scores() -> Iterator[Scored]:
-        with closing(stream(essays, settings_for, **options)) as pairs:
+        with closing(stream(given, settings_for, **options)) as pairs:
             while chunk := list(islice(pairs, _GRADED_TOGETHER)):
                 yield from _score_chunk(chunk, model_for, explain)
 

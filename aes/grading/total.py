@@ -96,10 +96,10 @@ class Total(FittedGrader):
         return pd.DataFrame(values, table.index)
 
     def explain(self, table: pd.DataFrame) -> pd.DataFrame:
-        parts = [self.weights[column] * grader.explain(table) for column, grader in self.criteria.items()]
-        names = list(dict.fromkeys([*self.columns, *(name for part in parts for name in part)]))
-        summed = sum(part.reindex(columns=names, fill_value=0.0).to_numpy() for part in parts)
-        return pd.DataFrame(summed, table.index, names)
+        return self._sum_of_frames(lambda grader: grader.explain(table))
+
+    def deductions(self, table: pd.DataFrame) -> pd.DataFrame:
+        return self._sum_of_frames(lambda grader: grader.deductions(table))
 
     def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
         return np.logical_or.reduce([grader.seen(table) for grader in self.criteria.values()])
@@ -109,6 +109,13 @@ class Total(FittedGrader):
 
     def _sum(self, of: Callable[[FittedGrader], Floats]) -> Floats:
         return np.asarray(sum(self.weights[column] * of(grader) for column, grader in self.criteria.items()))
+
+    def _sum_of_frames(self, of: Callable[[FittedGrader], pd.DataFrame]) -> pd.DataFrame:
+        """A column that some criterion lacks counts as 0 there."""
+        parts = [self.weights[column] * of(grader) for column, grader in self.criteria.items()]
+        names = list(dict.fromkeys(name for part in parts for name in part))
+        summed = sum(part.reindex(columns=names, fill_value=0.0).to_numpy() for part in parts)
+        return pd.DataFrame(summed, parts[0].index, names)
 
 
 def stated_weights(total: TotalChoice, column: str, traits: Sequence[str]) -> Weights | None:

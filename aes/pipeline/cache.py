@@ -41,6 +41,21 @@ def key_of(*parts: object) -> str:
 
 @dataclass
 class Cache:
+    """The analyses that are kept on disk, so that each essay is mined once.
+
+    Parameters
+    ----------
+    folder : Path, optional
+        By default the user's cache folder, or the one that `AES_CACHE_DIR` names.
+    warns : bool
+        Whether to say, once, that it cannot be written.
+
+    Examples
+    --------
+    >>> Cache(Path("my-cache")).folder.name
+    'my-cache'
+    """
+
     folder: Path = field(default_factory=cache_folder)
     warns: bool = True
     """Whether to say, once, that it cannot be written."""

@@ -31,6 +31,19 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Rubric:
+    """The criteria that `extract_rules` holds a grader against. `Rubric.load` reads one from TOML.
+
+    Parameters
+    ----------
+    name : str
+    criteria : tuple of Criterion
+
+    Examples
+    --------
+    >>> "support" in Rubric.load("examples/rubrics/argument-en.toml").groups
+    True
+    """
+
     name: str
     criteria: tuple[Criterion, ...]
 

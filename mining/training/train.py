@@ -25,8 +25,27 @@ def train_miner(
 ) -> Miner:
     """Train on essays with known arguments, and save the miner in the folder `output`.
 
-    `options` are fields of `Architecture` and `Settings`. `start` is a miner, its folder or "builtin";
-    without it no shipped weight is used. If interrupted, the same call carries on from `output`.checkpoint.
+    If interrupted, the same call carries on from `output`.checkpoint.
+
+    Parameters
+    ----------
+    essays : iterable of Essay
+        Each with its `argument`.
+    output : str or path
+    auxiliary : iterable of Essay
+        Essays labelled in another scheme, for an auxiliary head.
+    held_out : iterable of Essay
+        Twenty or more other essays, labelled or not, on which the rates of rare labels are set.
+    start : Miner, path or "builtin", optional
+        The miner to carry on from. Without it no shipped weight is used.
+    device : {"auto", "cpu", "cuda"}
+    **options
+        Fields of `Architecture` and `Settings`.
+
+    Examples
+    --------
+    >>> import aes
+    >>> miner = train_miner(aes.read_essays("examples/brat"), "my-miner", epochs=1)  # doctest: +SKIP
     """
     require_torch("Training a miner")
     output = Path(output).resolve()

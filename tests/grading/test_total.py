@@ -7,7 +7,8 @@ import pytest
 import aes
 from aes import AesError, Model, Scale
 from aes.cli import main
-from aes.grading.total import scale_of_total
+from aes.grading.fitted import FittedGrader
+from aes.grading.total import Total, scale_of_total
 
 QUICK = {"kind": "linear", "groups": ["length", "support"], "workers": 1}
 
@@ -43,7 +44,10 @@ def test_a_sheet_without_a_total_is_enough_and_the_reasons_add_up(sheet, tmp_pat
     assert_adds_up(
         aes.score(path, tmp_path / "model", report=tmp_path / "report"), {"content": 1, "language": 1}
     )
-    for scored in aes.score_essays(aes.read_essays(path), tmp_path / "model", explain=True):
+    texts = pd.Series([sheet["text"][0], f"{sheet['text'][0]}\n\n{sheet['text'][0]}"])
+    plain, padded = aes.score_essays(texts, tmp_path / "model", explain=True)
+    assert padded.explanation.screening < 0
+    for scored in plain, padded:
         reasons = scored.explanation
         summed = reasons.base + sum(reasons.contributions.values()) + reasons.screening
         assert summed == pytest.approx(scored.raw_score)
@@ -65,6 +69,14 @@ def test_a_total_is_evaluated_on_the_marks_that_it_gives(sheet):
     assert aes.evaluate(unseen, model=model).predictions["grader"].equals(aes.score(unseen, model)["score"])
     assert model.scale.full_marks == 9
     assert aes.extract_rules(unseen, model=model, resamples=0).study.origin == "surrogate"
+
+
+def test_a_total_inherits_nothing_that_would_speak_for_its_first_criterion_alone():
+    inherited = {name for name in vars(FittedGrader).keys() - vars(Total).keys() if name[0] != "_"}
+    by_its_own_calibration = {"scale", "grade", "likely_range", "doubt"}
+    by_what_it_overrides = {"predict_raw", "groups"}
+    alike_for_all = {"group_of", "seen_prompts", "profile", "prior", "tree"}
+    assert inherited <= by_its_own_calibration | by_what_it_overrides | alike_for_all
 
 
 def test_the_scale_holds_every_sum():
