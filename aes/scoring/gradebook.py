@@ -23,7 +23,7 @@ from aes.grading.scale import Scale
 from aes.grading.scored import Scored
 from aes.languages.wording import Message, some_of
 from aes.scoring.given_marks import is_given, is_same_mark, may_be_out_of, read_given
-from aes.scoring.overrides import Overrides, said_scale
+from aes.scoring.overrides import Overrides
 
 Feedback = Callable[[Scored], str]
 _MOST_NAMED = 200
@@ -170,6 +170,7 @@ class Gradebook:
         if row is None or self._column not in row.header.positions:
             self.filled.without_row.append(who)
             return
+        who = row.cells.get("name") or who
         mark, existing = scored.final_mark, row.cells[self._column]
         is_persons = bool(scored.override and scored.override.mark)
         if is_given(existing) and (not is_persons or is_same_mark(existing, str(mark))):
@@ -223,21 +224,17 @@ class Gradebook:
     def _check_scale(self, scale: Scale, row: Row) -> None:
         full_marks = self._layout.full_marks(self._column, row)
         if not may_be_out_of(scale, full_marks):
-            raise AesError(
-                Message("scoring.other_full_marks", full_marks=full_marks, scale=said_scale(scale))
-            )
+            raise AesError(Message("scoring.other_full_marks", full_marks=full_marks, scale=scale.in_words))
         if self._scale is None:
             self._scale = scale
             self._check_marks_in_sheet(scale)
         elif scale != self._scale:
-            raise AesError(
-                Message("scoring.two_scales", one=said_scale(self._scale), other=said_scale(scale))
-            )
+            raise AesError(Message("scoring.two_scales", one=self._scale.in_words, other=scale.in_words))
 
     def _check_marks_in_sheet(self, scale: Scale) -> None:
         """Where a sheet states no full marks, the marks that it holds may show them."""
         for row in filterfalse(is_total_row, self._sheet.rows):
             cell = row.cells.get(self._column, "")
             if is_given(cell) and not read_given(cell, scale):
-                problem = Message("scoring.other_marks", mark=cell, scale=said_scale(scale))
+                problem = Message("scoring.other_marks", mark=cell, scale=scale.in_words)
                 raise AesError(Message("tables.at", place=row.place, problem=problem))

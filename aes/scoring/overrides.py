@@ -219,18 +219,9 @@ class Overrides:
         raise AesError(Message("tables.at", place=self._sheet.source, problem=problem))
 
 
-def said_scale(scale: Scale) -> str:
-    """The scale for a message."""
-    if scale.labels:
-        return str(scale)
-    return Message("scoring.scale", low=scale.format(scale.minimum), high=scale.format(scale.maximum))
-
-
 def _said(scales: Sequence[Scale]) -> str:
     first, *others = dict.fromkeys(scales)
-    return (
-        Message("scoring.either", one=said_scale(first), other=_said(others)) if others else said_scale(first)
-    )
+    return Message("scoring.either", one=first.in_words, other=_said(others)) if others else first.in_words
 
 
 def _scales(trait: str, models: Iterable[Model]) -> list[Scale]:

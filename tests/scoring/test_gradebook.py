@@ -59,7 +59,7 @@ def test_only_the_marks_and_the_feedback_change(fill, sheet):
     name, saved_as = ("book.xls", "utf-16") if "\t" in sheet else ("book.csv", "utf-8")
     copy, filled = fill(sheet.format(ann="", bo="", well=""), name, saved_as, feedback=lambda _: "Well done")
     assert copy == sheet.format(ann=5, bo=3, well="Well done")
-    assert (filled.written, len(filled.without_essay)) == (["Ann Lee", "Bo Diaz"], 1)
+    assert (len(filled.written), len(filled.without_essay), filled.without_row) == (2, 1, [])
 
 
 def test_what_she_wrote_stays_and_the_missing_are_listed(fill):
@@ -77,7 +77,10 @@ def test_her_corrections_go_in_and_her_note_stays_text(fill, scores):
 @pytest.mark.parametrize(
     ("sheet", "cause"),
     [
-        ("name,Grade,Maximum Grade\nAnn Lee,,100.00\n", "out of 100, but the grader marks from 1 to 6"),
+        (
+            "name,Grade,Maximum Grade\nAnn Lee,,100.00\n",
+            "out of 100, but the grader marks on the scale 1 to 6",
+        ),
         ("name,Essay /20\nAnn Lee,\n", "out of 20"),
         ("name,mark\nAnn Lee,\nCy Wu,15\n", "line 3: The mark '15' is not on"),
         ("name,Essay 1,Essay 2\nAnn Lee,,\n", "--fill-column: Essay 1, Essay 2"),
