@@ -4,9 +4,9 @@ The narratives are model-written in English, and model-labelled essays of CEDCC 
 is set on argumentative `train` essays, each judged by a model that did not see it.
 """
 
+import gzip
 import json
 import random
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,9 +26,8 @@ MOST_ESSAYS = 2500
 """Of each corpus."""
 FALSE_ALARMS = 0.008
 """The share of arguments that may be taken for narratives."""
-COMMONEST = 300
 STRENGTH = 30
-# From so few narratives, single words would teach the model their writer's style.
+# From so few narratives, single words would teach the model their writers' age and style.
 ENGLISH_CUES = (
     "VBD was were had did got didn't wasn't weren't couldn't",
     "VBZ is are has does do don't doesn't isn't aren't it's",
@@ -46,6 +45,21 @@ ENGLISH_CUES = (
     "many more most also",
     "then when after finally until while day night morning",
     "up down out off over back",
+)
+CHINESE_CUES = (
+    "了",
+    "着 地",
+    "我",
+    "她 他 它",
+    "我们 人 人们 自己",
+    "是 就是 不是",
+    "要 应 应该 必须 需要 不能 不要 才能 只有 只要",
+    "会 能 能够 可以",
+    "如果 若 因为 所以 因此 无论 可见",
+    "认为 比如 例如 首先 其次 总之 重要",
+    "那 那天 那时 一天 今天 时 时候 后 突然 忽然 终于 刚",
+    "起来 过来 下来 出来 到 去 走 看 看着 看见",
+    "妈妈 爸爸 奶奶 爷爷 外婆 母亲 父亲 老师 同学",
 )
 FRAMED = 6
 """So many versions of each English narrative stand between general remarks, as school narratives often do."""
@@ -73,14 +87,10 @@ def passages(essays: Sequence[Essay]) -> list[Passage]:
     return [Passage(prepare(essay.text, str(essay.language))) for essay in chosen]
 
 
-def commonest_words(essays: Sequence[Passage]) -> list[str]:
-    """The words and kinds of token that most essays use."""
-    uses = Counter(
-        name
-        for essay in essays
-        for name in sorted({name for tokens in essay.tokens for t in tokens for name in (t.text, t.kind)})
-    )
-    return [name for name, _ in uses.most_common(COMMONEST)]
+def written_arguments() -> list[Essay]:
+    """Model-written Chinese arguments. Many are as plain as a young writer's, as few in the corpora are."""
+    with gzip.open(LABELS / "zh-written.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [Essay(record["id"], record["text"], "zh") for record in map(json.loads, lines)]
 
 
 def train(
@@ -107,10 +117,11 @@ def main() -> None:
     folder = corpora.parser(__doc__).parse_args().corpora
     english = passages(corpora.persuade(folder, "train")) + passages(corpora.ellipse(folder, "train"))
     stories = passages(cedcc_of_genre(folder, "narrative", "train"))
-    chinese = passages(corpora.chinese(folder, "train") + cedcc_of_genre(folder, "argument", "train"))
+    real = corpora.chinese(folder, "train") + cedcc_of_genre(folder, "argument", "train")
+    chinese = passages(real + written_arguments())
     models = {
         "en": train(written_narratives(), english, ENGLISH_CUES),
-        "zh": train([[story] for story in stories], chinese, commonest_words(stories + chinese)),
+        "zh": train([[story] for story in stories], chinese, CHINESE_CUES),
     }
     for language, model in models.items():
         text = json.dumps(model, ensure_ascii=False) + "\n"
