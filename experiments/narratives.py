@@ -7,6 +7,7 @@ is set on argumentative `train` essays, each judged by a model that did not see 
 import gzip
 import json
 import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,8 +27,9 @@ MOST_ESSAYS = 2500
 """Of each corpus."""
 FALSE_ALARMS = 0.008
 """The share of arguments that may be taken for narratives."""
+COMMONEST = 300
 STRENGTH = 30
-# From so few narratives, single words would teach the model their writers' age and style.
+# Words count in groups. Single English words would teach the model the style of the narratives' one writer.
 ENGLISH_CUES = (
     "VBD was were had did got didn't wasn't weren't couldn't",
     "VBZ is are has does do don't doesn't isn't aren't it's",
@@ -93,6 +95,16 @@ def written_arguments() -> list[Essay]:
         return [Essay(record["id"], record["text"], "zh") for record in map(json.loads, lines)]
 
 
+def commonest_words(essays: Sequence[Passage]) -> list[str]:
+    """The words and kinds of token that most essays use."""
+    uses = Counter(
+        name
+        for essay in essays
+        for name in sorted({name for tokens in essay.tokens for t in tokens for name in (t.text, t.kind)})
+    )
+    return [name for name, _ in uses.most_common(COMMONEST)]
+
+
 def train(
     narratives: list[list[Passage]], arguments: list[Passage], cues: Sequence[str]
 ) -> dict[str, object]:
@@ -121,7 +133,9 @@ def main() -> None:
     chinese = passages(real + written_arguments())
     models = {
         "en": train(written_narratives(), english, ENGLISH_CUES),
-        "zh": train([[story] for story in stories], chinese, CHINESE_CUES),
+        "zh": train(
+            [[story] for story in stories], chinese, [*CHINESE_CUES, *commonest_words(stories + chinese)]
+        ),
     }
     for language, model in models.items():
         text = json.dumps(model, ensure_ascii=False) + "\n"
