@@ -47,10 +47,7 @@ def plain_text(file: File, encoding: str | None, limit: int = LARGEST_TEXT_FILE)
     data = file.read(limit)
     if _OTHER_FORMAT.match(data):
         raise AesError(Message("documents.renamed", suffix=file.suffix))
-    text = decode(data, encoding)
-    if text.count("\0") > len(text) / 4:  # It is binary, or UTF-16 without a byte-order mark.
-        raise AesError(Message("documents.not_text"))
-    return text
+    return decode(data, encoding)
 
 
 def _unsupported(suffix: str) -> AesError:

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 from aes.core.errors import AesError
@@ -19,15 +20,15 @@ def decode(data: bytes, encoding: str | None) -> str:
         data, 1, len(data), threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     )
     # Valid UTF-8 is hardly ever an accident, though a name full of accents may look tidier as Chinese.
-    is_unicode = any(match.encoding == "utf_8" for match in matches) and b"\0" not in data
-    certain = "utf_8" if is_unicode else next((match.encoding for match in matches if match.bom), encoding)
-    is_clear = len(matches) == 1 or (len(matches) > 1 and matches[0] < matches[1])
-    if not certain and not is_clear:
-        raise AesError(Message("documents.not_text"))
-    try:
-        return data.decode(certain or matches[0].encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise AesError(Message("documents.not_text")) from error
+    certain = (match.encoding for match in matches if match.bom or match.encoding == "utf_8")
+    if data.count(0) > len(data) / 4:  # It is UTF-16, or no text at all.
+        certain = (match.encoding for match in matches if match.bom)
+    elif not encoding and matches and (len(matches) == 1 or matches[0] < matches[1]):
+        encoding = matches[0].encoding
+    if chosen := next(certain, encoding):
+        with suppress(UnicodeError):
+            return data.decode(chosen).removeprefix("\ufeff")
+    raise AesError(Message("documents.not_text"))
 
 
 def decode_lines(stream: IO[bytes], encoding: str | None) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import sys
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -186,4 +187,5 @@ def _is_litter(name: str) -> bool:
 
 def _printable(name: str) -> str:
     """macOS decomposes accents in names, and Linux allows names that are not Unicode at all."""
-    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+    stored = name.encode(errors=sys.getfilesystemencodeerrors())
+    return unicodedata.normalize("NFC", stored.decode(errors="backslashreplace"))

@@ -82,7 +82,8 @@ class _Reader:
         frame = first(properties, "framePr")
         is_drop_cap = frame is not None and frame.get("dropCap") in ("drop", "margin")
         is_mark_deleted = paragraph.xpath("pPr/rPr/del | pPr/rPr/moveFrom")
-        if is_drop_cap or is_mark_deleted or self._appearance(paragraph.find("pPr/rPr"), setting).is_hidden:
+        is_mark_hidden = self._appearance(paragraph.find("pPr/rPr"), setting).is_hidden
+        if (is_drop_cap or is_mark_deleted or is_mark_hidden) and not self._boxes:
             return
         self.visible.end_paragraph()
         # A text box may be anchored in the middle of a sentence.
