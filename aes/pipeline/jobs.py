@@ -47,7 +47,7 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
         return Analysis("unsupported_language", Message("running.no_known_language", codes=codes))
     settings = settings_for(language)
     if settings.miner.language != language:
-        found, known = (Message(f"running.languages.{code}") for code in (language, settings.miner.language))
+        found, known = (Message(f"training.language.{code}") for code in (language, settings.miner.language))
         return Analysis(
             "unsupported_language", Message("running.other_language", found=found, known=known), language
         )
