@@ -83,10 +83,10 @@ def ablate(
 
     Examples
     --------
-    >>> commas = {"commas": lambda essay, argument: essay.text.count(",")}
-    >>> result = ablate("examples/class.csv", groups=["length"], own_features=commas, kind="linear")
+    >>> own = {"uniforms": lambda essay, argument: essay.text.count("uniform")}
+    >>> result = ablate("examples/class.csv", groups=["length"], own_features=own, kind="linear")
     >>> result.table["features"].tolist()
-    ['length alone', 'baseline', 'all', 'all − length', 'all − commas', 'commas alone']
+    ['length alone', 'baseline', 'all', 'all − length', 'all − uniforms', 'uniforms alone']
     """
     listed, splitter = list(as_essays(essays)), Splitter(folds, cross_prompt, test)
     splitter.check(listed)

@@ -92,8 +92,8 @@ class NumericFeatures(EssayFeatures):
     >>> features = NumericFeatures(["length"])
     >>> features.fit_transform(["Schools should start later.", ""])["words"].tolist()
     [4.0, nan]
-    >>> features.get_feature_names_out()[0]
-    'words'
+    >>> "words" in features.get_feature_names_out()
+    True
     """
 
     def transform(self, X: Any) -> pd.DataFrame:

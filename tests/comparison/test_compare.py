@@ -19,14 +19,14 @@ def argument(*links):
     return Argument(spans, components, tuple(Relation(s, t, tuple(types)) for s, t, *types in links))
 
 
-def essay(number, link, score, **columns):
+def essay(number, link, score, way=None, **columns):
     """Three claims, the second joined to the first by `link`."""
     random = np.random.default_rng(number)
     people = ["Most of us", "Young people", "Many parents", "Our teachers", "The towns", "Old people"]
     deeds = ["really need", "often ask for", "will pay for", "can enjoy", "talk about", "should have"]
     things = ["green parks", "safe roads", "clean water", "good books", "cheap buses", "new schools"]
     lines = [" ".join(random.choice(words) for words in (people, deeds, things)) + "." for _ in range(4)]
-    way = random.choice(["example", "citation"])
+    way = way or random.choice(["example", "citation"])
     links = (1, 0, "positive"), (2, 0, "positive"), (3, 0, "negative", way), (1, 2, link)
     text = "".join(line.ljust(49) + "\n" for line in lines)
     prompt, cells = columns.pop("prompt", ""), {"score": str(score)} | columns
@@ -96,8 +96,9 @@ def test_a_planted_difference_is_found_and_named(essays):
 
 
 def test_a_prompts_habits_do_not_pass_for_those_of_good_essays():
-    easy = [essay(n, "concession", 1 + (n > 5), prompt="easy") for n in range(30)]
-    hard = [essay(n, "coherence", 1 + (n > 53), prompt="hard") for n in range(30, 60)]
+    ways = ["example", "citation"] * 30  # Equally common at each mark, so that only the prompts differ.
+    easy = [essay(n, "concession", 1 + (n > 5), ways[n], prompt="easy") for n in range(30)]
+    hard = [essay(n, "coherence", 1 + (n > 53), ways[n], prompt="hard") for n in range(30, 60)]
     found = aes.compare(easy + hard, permutations=199, workers=1)
     assert found.p > 0.05
     assert abs(found.types["difference"]["concession"]) < 0.01
