@@ -74,7 +74,7 @@ def styled(parent: Appearance, style: Style) -> Appearance:
         background = fill
     if any(map(_is_picture, [*style.get("background", ()), *style.get("background-image", ())])):
         background = None
-    ink = style.get("-webkit-text-fill-color") or style.get("color", ())
+    ink = style.get("-webkit-text-fill-color", []) or style.get("color", [])
     size = _length(style, "font-size", parent.size)
     if keyword(style, "font-size").endswith(("small", "medium", "large", "initial")) and size is None:
         size = Appearance().size

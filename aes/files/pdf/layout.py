@@ -126,7 +126,7 @@ def _margins(lines: list[Line], edges: list[float]) -> dict[Line, _Margins]:
     columns: dict[tuple[int, int], list[Line]] = defaultdict(list)
     for line in lines:
         columns[bisect(edges, line.left), bisect(edges, line.right)].append(line)
-    margins = {}
+    margins: dict[Line, _Margins] = {}
     for column in columns.values():
         rights = sorted(line.right for line in column)
         right = rights[-1 - len(column) // 10]  # An odd line runs into the margin.
