@@ -53,6 +53,11 @@ def from_hub(repository: str, file_names: Sequence[str], revision: str | None) -
                 return Path(hf_hub_download(repository, name, revision=revision, token=token))
             except errors.RemoteEntryNotFoundError:
                 continue
+            except errors.LocalEntryNotFoundError as error:
+                # A mirror may answer 404 without the hub's own header for a missing file.
+                answer = error.__cause__
+                if not (isinstance(answer, errors.HfHubHTTPError) and answer.response.status_code == 404):
+                    raise
     except Exception as error:  # The hub's client lets its HTTP library's own errors through.
         raise not_downloaded(repository, name, revision, type(error).__name__) from error
     return None

@@ -25,9 +25,9 @@ class StandInHub(BaseHTTPRequestHandler):
         content = self.server.files.get(name)
         self.send_response(404 if content is None else 200)
         self.send_header("X-Repo-Commit", revision if len(revision) == 40 else COMMIT)
-        if content is None:
+        if content is None and name != "bare-404.txt":
             self.send_header("X-Error-Code", "EntryNotFound")
-        else:
+        elif content is not None:
             self.send_header("ETag", f'"{hashlib.sha256(name.encode()).hexdigest()}"')
         self.send_header("Content-Length", str(len(content or b"")))
         self.end_headers()
@@ -80,8 +80,8 @@ def test_a_mirror_gets_no_token_and_is_asked_only_once(hub):
     hub.files["a.txt"] = b"content"
     script = """
 import huggingface_hub.constants  # As in a notebook that has used the library before aes.
-from aes.files.hub import fetch, fetch_any
-print(fetch("a/b", "a.txt", None).read_text(), fetch_any("a/b", ["none.txt"], None))
+from aes.files.hub import fetch_any
+print(fetch_any("a/b", ["bare-404.txt", "a.txt"], None).read_text(), fetch_any("a/b", ["none.txt"], None))
 """
     assert python(hub, script) == "content None"
     assert_discreet(hub.requests)
