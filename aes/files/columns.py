@@ -22,8 +22,8 @@ GIVEN_ID = "given_id"
 
 USUAL_NAMES = {
     "id": "id essay_id essay_id_comp text_id file filename student_id student_number student_no "
-    "candidate_id candidate_number candidate 编号 編號 作文编号 文件名 文件 学号 學號 考号 准考证号 "
-    + _FULL_NAMES,
+    "candidate_id candidate_number candidate 编号 編號 作文编号 文件名 文件 "
+    "学号 學號 学号_工号 考号 准考证号 " + _FULL_NAMES,
     "text": "text essay full_text essay_text response answer body 作文 正文 作文内容 作文正文 文本 文章 內文",
     "score": "score scores mark marks grade holistic_score holistic_essay_score domain1_score final_score "
     "overall total total_score 分数 分數 得分 成绩 成績 评分 評分 总分 總分 等级 等級 作文分数 作文成绩",

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from aes.files.columns import full_marks, is_called, usual_role
 from aes.files.grid import Row
 from aes.files.joining import lists_participants
-from aes.files.rows import is_full_marks_row
+from aes.files.rows import is_full_marks_row, is_total_row
 from aes.files.sheets import Sheet
 
 _HER_MARK = re.compile(
@@ -39,7 +39,8 @@ class Layout:
             sheet.headed[0] == "identifier"
             or any(self._is_constant(name, _MOODLE_NUMBER) for name in sheet.headed)
         )
-        self._full_marks_row = next(filter(is_full_marks_row, sheet.rows), None)
+        self._is_canvas = "id" in sheet.headed[1:3] and any(map(_CANVAS_COLUMN.fullmatch, sheet.headed))
+        self._full_marks_row = next(filter(self._holds_full_marks, sheet.rows), None)
         self.maximum_column = self._find_maximum_column()
         self.note_columns = [
             name for name in sheet.headed if _NOTE.search(name) and not _NOT_HERS.search(name)
@@ -71,13 +72,23 @@ class Layout:
         """Whether it is a platform's column of marks, which takes numbers only."""
         if self.is_moodle:
             return [column] == self._before_maximum()
-        is_canvas = self._sheet.headed[:2] == ["student", "id"] or self._full_marks_row is not None
-        return bool(_BLACKBOARD_COLUMN.fullmatch(column) or (is_canvas and _CANVAS_COLUMN.fullmatch(column)))
+        return bool(
+            _BLACKBOARD_COLUMN.fullmatch(column) or (self._is_canvas and _CANVAS_COLUMN.fullmatch(column))
+        )
+
+    def is_students(self, row: Row) -> bool:
+        """False for totals and full marks, and for Canvas's rows without an ID, such as Manual Posting."""
+        return not is_total_row(row) and not (self._is_canvas and not row.cells.get("id"))
 
     def full_marks(self, column: str, row: Row) -> float | None:
         """What the sheet says that this row's mark is out of."""
         beside = _number(row.cells.get(self.maximum_column or "", ""))
         return self._stated_full_marks(column) or beside
+
+    def _holds_full_marks(self, row: Row) -> bool:
+        """Canvas may translate the label Points Possible."""
+        has_label = bool(row.cells.get(self._sheet.headed[0]))
+        return is_full_marks_row(row) or (self._is_canvas and has_label and not row.cells.get("id"))
 
     def _stated_full_marks(self, column: str) -> float | None:
         below = self._full_marks_row.cells.get(column, "") if self._full_marks_row else ""

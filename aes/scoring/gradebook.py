@@ -15,7 +15,6 @@ from aes.files.grid import Address, Row, Value
 from aes.files.joining import Student, join
 from aes.files.own_tables import replacing_table
 from aes.files.replacement import StrPath
-from aes.files.rows import is_total_row
 from aes.files.sheets import Sheet
 from aes.files.tables import changed_table, check_changeable, naming
 from aes.grading.model import Model
@@ -139,7 +138,12 @@ class Gradebook:
             self._column = self._choose_column(column, models)
         self._scale: Scale | None = None
         self._changes: dict[Address, Value] = {}
-        self.filled = Filled(self._sheet.heading(self._column), without_essay=spare)
+        others = {
+            row.cells.get("name") or row.place
+            for row in filterfalse(self._layout.is_students, self._sheet.rows)
+        }
+        missing = [name for name in spare if name not in others]
+        self.filled = Filled(self._sheet.heading(self._column), without_essay=missing)
 
     def marks(self, model: Model | None) -> Overrides:
         """Those that the sheet holds already. They are a person's."""
@@ -233,7 +237,7 @@ class Gradebook:
 
     def _check_marks_in_sheet(self, scale: Scale) -> None:
         """Where a sheet states no full marks, the marks that it holds may show them."""
-        for row in filterfalse(is_total_row, self._sheet.rows):
+        for row in filter(self._layout.is_students, self._sheet.rows):
             cell = row.cells.get(self._column, "")
             if is_given(cell) and not read_given(cell, scale):
                 problem = Message("scoring.other_marks", mark=cell, scale=scale.in_words)

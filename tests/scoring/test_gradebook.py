@@ -41,7 +41,7 @@ SHEETS = {
     'Teilnehmer/in501,Ann Lee,Ja,{ann},"6,00",{well}\nTeilnehmer/in502,Bo Diaz,Ja,{bo},"6,00",{well}\n'
     'Teilnehmer/in503,Cy Wu,Nein,,"6,00",\n',
     "canvas": "Student,ID,SIS Login ID,Section,Quiz (70),Essay (71),Final Score\r\n"
-    "    Points Possible,,,,20.00,6.00,(read only)\r\n"
+    ",,,,,Manual Posting,\r\n    Points Possible,,,,20.00,6.00,(read only)\r\n"
     '"Lee, Ann",501,al1,9b,17,{ann},85\r\n"Diaz, Bo",502,bd2,9b,9,{bo},45\r\n"Wu, Cy",503,cw3,9b,,,\r\n',
     "blackboard": "Last Name\tFirst Name\tUsername\tTotal [Total Pts: up to 6 Score] |1\t"
     "Essay [Total Pts: 6 Score] |2\tGrading Notes\tFeedback to Learner\tFeedback Format\n"
@@ -81,6 +81,7 @@ def test_her_corrections_go_in_and_her_note_stays_text(fill, scores):
             "name,Grade,Maximum Grade\nAnn Lee,,100.00\n",
             "out of 100, but the grader marks on the scale 1 to 6",
         ),
+        ("学生,ID,作文 (71)\n    可能得分,,100.00\nAnn Lee,501,\n", "out of 100"),
         ("name,Essay /20\nAnn Lee,\n", "out of 20"),
         ("name,mark\nAnn Lee,\nCy Wu,15\n", "line 3: The mark '15' is not on"),
         ("name,Essay 1,Essay 2\nAnn Lee,,\n", "--fill-column: Essay 1, Essay 2"),
