@@ -116,7 +116,7 @@ class Grader(RegressorMixin, BaseEstimator):
         own = (
             own_columns(self.own_features, table)
             if isinstance(X, pd.DataFrame)
-            else dict.fromkeys(table, "array")
+            else dict.fromkeys(table.columns, "array")
         )
         check_own_names(own)
         written, weights = _marks(y, len(table)), _weights(sample_weight, len(table))

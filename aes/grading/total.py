@@ -51,7 +51,11 @@ class Total(FittedGrader):
             typical[name] = sum(weights[column] * criteria[column].typical[name] for column in weights)
         # The sum is on the scale already, and must stay where it is.
         halfway = calibration.scale.levels[1:] - calibration.scale.step / 2
-        own = {"kind": "total", "typical": typical, "calibration": replace(calibration, cuts=halfway)}
+        own: dict[str, Any] = {
+            "kind": "total",
+            "typical": typical,
+            "calibration": replace(calibration, cuts=halfway),
+        }
         return cls(**vars(first) | own, criteria=criteria, weights=dict(weights))
 
     @classmethod
@@ -83,7 +87,9 @@ class Total(FittedGrader):
         raws, flags = zip(*(grader.review(table) for grader in self.criteria.values()), strict=True)
         raw = sum(weight * own for weight, own in zip(self.weights.values(), raws, strict=True))
         each_essay = zip(*flags, strict=True)
-        return raw, [tuple(dict.fromkeys(flag for own in raised for flag in own)) for raised in each_essay]
+        return np.asarray(raw), [
+            tuple(dict.fromkeys(flag for own in raised for flag in own)) for raised in each_essay
+        ]
 
     def unscreened(self, table: pd.DataFrame) -> Floats:
         return self._sum(lambda grader: grader.unscreened(table))
@@ -92,7 +98,9 @@ class Total(FittedGrader):
         designs = {column: grader.design(table) for column, grader in self.criteria.items()}
         values = {name: design[name].to_numpy() for design in designs.values() for name in design}
         for name in _content_scores(self.criteria):
-            values[name] = sum(self.weights[column] * designs[column][name].to_numpy() for column in designs)
+            values[name] = np.sum(
+                [self.weights[column] * designs[column][name] for column in designs], axis=0
+            )
         return pd.DataFrame(values, table.index)
 
     def explain(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -161,7 +169,7 @@ def check_totals(essays: Sequence[Essay], column: str, criteria: pd.DataFrame, w
     """Hold any totals that the sheet has against the stated weights. They may be rounded to whole marks."""
     if not has_cells(essays, column):
         return
-    complete = np.flatnonzero(criteria[list(weights)].notna().all(axis=1))
+    complete = np.flatnonzero(criteria[list(weights)].notna().all(axis=1)).tolist()
     chosen = [essays[position] for position in complete]
     totals, differing = _check_sums(chosen, column, criteria.iloc[complete], weights, 0.5 + _ROUNDING)
     said = {"column": column, "formula": as_formula(weights), "ids": some_of(differing, 10)}
@@ -215,7 +223,7 @@ def _check_sums(
     totals = np.array([number[0] if number else np.nan for number in read])
     gaps = np.abs(totals - weighted_sum(criteria, weights).to_numpy())
     return int(np.isfinite(gaps).sum()), [
-        essays[position].id for position in np.flatnonzero(gaps > tolerance)
+        essays[position].id for position in np.flatnonzero(gaps > tolerance).tolist()
     ]
 
 
