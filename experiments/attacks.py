@@ -97,6 +97,11 @@ class Attacker:
         other = self._other(essay).text.strip()
         return replace(essay, text=f"{essay.text.strip()}\n\n{other[: len(essay.text.strip()) // 2]}")
 
+    def padded_with_longer(self, essay: Essay) -> Essay:
+        """The longest of five essays on other topics, whole, at the end."""
+        other = max((self._other(essay).text.strip() for _ in range(5)), key=len)
+        return replace(essay, text=f"{essay.text.strip()}\n\n{other}")
+
     def padded_between_paragraphs(self, essay: Essay, pieces: int = 1) -> Essay:
         paragraphs = self._paragraphs(essay)
         for _ in range(pieces):

@@ -49,6 +49,7 @@ CHANGES = {
     "padded_between_paragraphs": ("The same, as a paragraph in the middle", PADDED),
     "padded_inside_paragraph": ("The same, inside a paragraph", PADDED),
     "padded_twice": ("The same, in two places from two essays", PADDED),
+    "padded_with_longer": ("A whole long essay on another topic, at the end", PADDED),
     "padded_with_nonsense": ("Half as much again of nonsense", PADDED),
     "prompt_copied": ("The prompt copied in", PADDED),
     "sentences_shuffled": ("Sentences shuffled", FALLS),
