@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "maybe_foreign": 8, "garbled": 8}
 _SHORT = 0.6
 """Of the shortest training essays."""
-_PADDING_COSTS = {"foreign": 0.15, "repeated": 0.05}
+_PADDING_COSTS = {"foreign": 0.35, "repeated": 0.05}
 """In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet."""
 _FULL_PADDING = 0.3
 """Of the words that are kept. Less costs less."""
