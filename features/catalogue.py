@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from aes.core.scheme import COMPONENT_TYPES, RELATION_TYPES
+from aes.core.scheme import ARGUING, COMPONENT_TYPES, EVIDENCE, RELATION_TYPES, WAYS
 from aes.languages.wording import unknown_choice, wording
 
 
@@ -15,6 +15,10 @@ class Feature:
     name: str
     group: str
     kind: Literal["number", "share", "truth"] = "number"
+    direction: Literal[-1, 0, 1] = 0
+    """1 if more of it is plainly never worse, and -1 if never better."""
+    by_paragraph: bool = False
+    """Whether it means nothing for a text whose paragraph breaks were lost."""
     counts: str = ""
     """The label of the scheme that it counts, if it is such a count."""
 
@@ -28,13 +32,17 @@ class Feature:
 
 _GROUPS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _COUNTED = {"relations": ("relation", RELATION_TYPES), "types": ("type", COMPONENT_TYPES)}
+_MERITS = (*EVIDENCE, *ARGUING, *WAYS, "concession")
 
 
 def _features() -> Iterator[Feature]:
     for group, entry in _GROUPS.items():
         if group in _COUNTED:
             prefix, labels = _COUNTED[group]
-            yield from (Feature(f"{prefix}_{label}", group, counts=label) for label in labels)
+            for label in labels:
+                yield Feature(
+                    f"{prefix}_{label}", group, direction=1 if label in _MERITS else 0, counts=label
+                )
         for name, fields in entry.get("features", {}).items():
             yield Feature(name, group, **fields)
 

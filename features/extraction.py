@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from aes.core.argument import Argument
 from aes.core.document import Document
-from aes.features import cohesion, development, language, length, lexical, prompt, structure
+from aes.features import cohesion, development, language, length, lexical, prompt, quality, structure
 from aes.features.catalogue import check_groups
 from aes.features.view import Embed, EssayView, Vector
 
@@ -17,6 +17,7 @@ _EXTRACTORS: dict[str, Callable[[EssayView], Mapping[str, float]]] = {
     "relations": structure.relations,
     "types": structure.types,
     "development": development.features,
+    "quality": quality.features,
     "length": length.features,
     "lexical": lexical.features,
     "language": language.features,
@@ -33,14 +34,16 @@ def extract(
     embed: Embed,
     task: str = "",
     flow: Vector | None = None,
+    judgement: Vector | None = None,
     groups: Iterable[str] | None = None,
 ) -> dict[str, float]:
-    """The essay's features by name, all finite. The `content` group is left to the grader, which fits it.
+    """The essay's features by name. The `content` group is left to the grader, which fits it.
 
-    `text` is the original that the offsets refer to, and `task` is the prompt or title. `embed` and `flow`
-    come from the miner. Components outside the document's sentences are ignored.
+    `text` is the original that the offsets refer to, and `task` is the prompt or title. `embed`, `flow` and
+    `judgement` come from the miner. Without a judgement the `quality` group is NaN; all else is finite.
+    Components outside the document's sentences are ignored.
     """
-    view = EssayView(document, argument, text, task, flow, embed)
+    view = EssayView(document, argument, text, task, flow, embed, judgement)
     return {
         name: float(value)
         for group in check_groups(groups)

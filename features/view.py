@@ -18,7 +18,14 @@ Embed = Callable[[list[str]], Vector]
 
 class EssayView(Passage):
     def __init__(
-        self, document: Document, argument: Argument, text: str, task: str, flow: Vector | None, embed: Embed
+        self,
+        document: Document,
+        argument: Argument,
+        text: str,
+        task: str,
+        flow: Vector | None,
+        embed: Embed,
+        judgement: Vector | None = None,
     ) -> None:
         # Screening has built most of the passage's views already.
         vars(self).update(vars(Passage.of(document)))
@@ -27,6 +34,7 @@ class EssayView(Passage):
         self.task = task
         self.flow = flow
         self.embed = embed
+        self.judgement = judgement
 
     @cached_property
     def graph(self) -> ArgumentGraph:

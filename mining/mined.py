@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from aes.core.argument import Argument, Component
 from aes.core.document import Document
+from aes.mining.model.quality import shares_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,21 @@ class Mined:
     flow: NDArray[np.float32]
     """For each sentence, the probability that it was written to follow the one before it (or to open the
     essay). Shuffled sentences score low."""
+    judgement: NDArray[np.float32] | None = None
+    """Two rows, with each sentence's quality and substance. None if the miner was not taught them."""
+
+    def rate(self, argument: Argument) -> Argument:
+        """The argument, with a quality for each component that has none and lies in the sentences read."""
+        if self.judgement is None:
+            return argument
+        shares = shares_of([(part.start, part.end) for part in argument.components], self.argument.sentences)
+        components = (
+            replace(part, quality=round(float(own @ self.judgement[0]), 3))
+            if part.quality is None and own.any()
+            else part
+            for part, own in zip(argument.components, shares, strict=True)
+        )
+        return replace(argument, components=tuple(components))
 
 
 def with_heading(argument: Argument, document: Document, filler: str) -> Argument:

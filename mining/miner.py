@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,8 +22,9 @@ from aes.mining.backends.protocol import Backend
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.mined import Mined
 from aes.mining.model.base_weights import find_base
-from aes.mining.model.config import DESCRIPTION, GRAPHS, TOKENIZER, WEIGHTS, MinerConfig
+from aes.mining.model.config import DESCRIPTION, GRAPHS, QUALITY, TOKENIZER, WEIGHTS, MinerConfig
 from aes.mining.model.inputs import Floats, InputBuilder
+from aes.mining.model.quality import judge, sentence_features
 
 
 def require_torch(purpose: str) -> None:
@@ -110,7 +112,11 @@ class Miner:
         tags = tagged.tags
         vector = np.concatenate([tags.topics[:, 1].mean(axis=0), tags.states.mean(axis=0) / 16])
         flow = (1 + np.tanh(tags.flow[tagged.inputs.sentence_starts] / 2)) / 2
-        return Mined(tagged.argument(), vector, flow)
+        if not self.judges_quality:
+            return Mined(tagged.argument(), vector, flow)
+        judgement = judge(self._quality_head, sentence_features(tagged.inputs, tags))
+        mined = Mined(tagged.argument(), vector, flow, np.array(judgement))
+        return replace(mined, argument=mined.rate(mined.argument))
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Topic vectors of unit length: the mean of each text's static word vectors."""
@@ -118,6 +124,15 @@ class Miner:
             [self.backend.static(self.input_builder.tokens(text)).mean(axis=0) for text in texts]
         )
         return means / np.linalg.norm(means, axis=-1, keepdims=True).clip(1e-9)
+
+    @property
+    def judges_quality(self) -> bool:
+        """Whether it says how effective each component is."""
+        return QUALITY in self.config.checksums
+
+    @cached_property
+    def _quality_head(self) -> dict[str, Floats]:
+        return load(self.files()[QUALITY])
 
     @cached_property
     def input_builder(self) -> InputBuilder:

@@ -9,6 +9,8 @@ Span = tuple[int, int]
 
 EFFECTIVENESS = {"ineffective": 0.0, "adequate": 0.5, "effective": 1.0}
 """The ratings that people give components, as values of `Component.quality`."""
+INEFFECTIVE, EFFECTIVE = 1 / 3, 2 / 3
+"""A quality up to the one counts as ineffective, and from the other as effective."""
 
 
 @dataclass(frozen=True)

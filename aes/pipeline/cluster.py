@@ -1,4 +1,4 @@
-"""The workers of a Dask cluster. They are sent the miner and the essays, and keep only the miner."""
+"""The workers of a Dask cluster. They are sent the miner, the word tables and essays, and keep no essay."""
 
 import asyncio
 import logging
@@ -48,8 +48,8 @@ class Cluster:
 
     def submit(self, job: Job) -> Callable[[], Analysis]:
         with self._while_connected():
-            if job.recipe.fingerprint not in self._sent:
-                self._send(job)
+            self._send(job.recipe.fingerprint, job.recipe.miner)
+            self._send(job.recipe.tables.fingerprint, job.recipe.tables.folder)
             if self._jobs % _JOBS_BETWEEN_COUNTS == 0:  # Workers come and go.
                 self.size = sum(self._client.nthreads().values())
             self._jobs += 1
@@ -59,10 +59,11 @@ class Cluster:
     def close(self) -> None:
         self._client.close()
 
-    def _send(self, job: Job) -> None:
-        files = {path.name: path.read_bytes() for path in job.recipe.miner.iterdir() if path.is_file()}
-        self._client.register_plugin(_MinerFiles(job.recipe.fingerprint, files))
-        self._sent.add(job.recipe.fingerprint)
+    def _send(self, fingerprint: str, folder: Path) -> None:
+        if fingerprint not in self._sent:
+            files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+            self._client.register_plugin(_SharedFolder(fingerprint, files))
+            self._sent.add(fingerprint)
 
     def _result(self, job: Job, future: Future) -> Analysis:
         try:
@@ -79,13 +80,13 @@ class Cluster:
             raise AesError(Message("running.cluster.gone", address=self._address)) from error
 
 
-class _MinerFiles(WorkerPlugin):
-    """Puts a miner on every worker, also on those that join later."""
+class _SharedFolder(WorkerPlugin):
+    """Puts a miner or word tables on every worker, also on those that join later."""
 
     idempotent = True
 
     def __init__(self, fingerprint: str, files: dict[str, bytes]) -> None:
-        self.name = f"aes-miner-{fingerprint}"
+        self.name = f"aes-{fingerprint}"
         self._fingerprint, self._files = fingerprint, files
 
     def setup(self, worker: Worker) -> None:
@@ -96,11 +97,14 @@ class _MinerFiles(WorkerPlugin):
 
 
 def _folder_on(worker: Worker, fingerprint: str) -> Path:
-    return Path(worker.local_directory, f"aes-miner-{fingerprint}")
+    return Path(worker.local_directory, f"aes-{fingerprint}")
 
 
 def _run(job: Job, code: str) -> Analysis:
     worker = get_worker()
     if code != code_fingerprint():
         raise AesError(Message("running.cluster.other_release", address=worker.address))
-    return replace(job, recipe=replace(job.recipe, miner=_folder_on(worker, job.recipe.fingerprint))).run()
+    recipe = job.recipe
+    tables = replace(recipe.tables, folder=_folder_on(worker, recipe.tables.fingerprint))
+    miner = _folder_on(worker, recipe.fingerprint)
+    return replace(job, recipe=replace(recipe, miner=miner, tables=tables)).run()

@@ -1,12 +1,15 @@
-"""A hash of the code and word lists that an analysis depends on, so that a stale one is never served."""
+"""Hashes of the code that an analysis depends on, so that a stale one is never served.
 
-import hashlib
+Miners and word tables have fingerprints of their own.
+"""
+
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 import aes
+from aes.files.sealing import checksum, with_unix_line_ends
 from aes.pipeline.cache import key_of
 
 _PACKAGES = ("core", "stats", "languages", "screening", "features")
@@ -15,19 +18,29 @@ _AFTER_THE_CACHE = ("content", "content_weights")
 _LIBRARIES = ("jieba", "opencc", "wordfreq")
 
 
-def source_files() -> list[Path]:
-    folders = [Path(import_module(f"aes.{name}").__path__[0]) for name in _PACKAGES]
-    return [Path(__file__).with_name("steps.py")] + [
+def source_files(*packages: str) -> list[Path]:
+    """The code of these packages that runs before an analysis is cached."""
+    folders = [Path(import_module(f"aes.{name}").__path__[0]) for name in packages]
+    return [
         path
         for folder in folders
-        for path in sorted(folder.rglob("[!.]*.*"))
-        if path.suffix not in (".pyc", ".toml") and path.stem not in _AFTER_THE_CACHE
+        for path in sorted(folder.rglob("[!.]*.py"))
+        if path.stem not in _AFTER_THE_CACHE and path.parent.name != "training"
     ]
 
 
 @cache
+def mining_fingerprint() -> str:
+    """Of the code that turns sentences into an argument."""
+    return _fingerprint(source_files("mining"))
+
+
+@cache
 def code_fingerprint() -> str:
-    digest = hashlib.sha256()
-    for path in source_files():
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))  # Git on Windows changes line ends.
-    return key_of(aes.__version__, digest.hexdigest(), [version(library) for library in _LIBRARIES])
+    """Of all the code and libraries that turn a text into an analysis."""
+    code = _fingerprint([Path(__file__).with_name("steps.py"), *source_files(*_PACKAGES)])
+    return key_of(code, mining_fingerprint(), [version(library) for library in _LIBRARIES])
+
+
+def _fingerprint(files: list[Path]) -> str:
+    return key_of(aes.__version__, [checksum(with_unix_line_ends(path.read_bytes())) for path in files])

@@ -14,6 +14,7 @@ from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
 from aes.pipeline.fingerprint import code_fingerprint
 from aes.pipeline.steps import BLANK, Job, Recipe
+from aes.pipeline.word_tables import WordTables
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class AnalysisSettings:
     """The feature groups. None asks for the argument alone."""
     adapt: Callable[[Essay], Essay] | None = None
     """Drops or refuses given labels that the grader did not learn from."""
+    tables: WordTables | None = None
+    """By default those that ship."""
 
 
 SettingsFor = Callable[[str], AnalysisSettings]
@@ -53,9 +56,8 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
         )
     if settings.adapt and (essay := settings.adapt(essay)).problem:
         return Analysis("unreadable", essay.problem, language)
-    recipe = Recipe(
-        language, settings.miner.folder.absolute(), settings.miner.fingerprint, device, settings.groups
-    )
+    miner, tables = settings.miner, settings.tables or WordTables.shipped(language)
+    recipe = Recipe(language, miner.folder.absolute(), miner.fingerprint, tables, device, settings.groups)
     # Names, marks and demographics stay here.
     bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)
     return Job(bare, recipe, store, settings.keep_letter_close)
@@ -85,5 +87,5 @@ def remember(job: Job, analysis: Analysis, store: Cache) -> None:
 def _key(job: Job, groups: tuple[str, ...] | None) -> str:
     essay, recipe = job.essay, job.recipe
     given = essay.argument and essay.argument.to_json()
-    method = (code_fingerprint(), recipe.fingerprint, recipe.device, groups)
+    method = (code_fingerprint(), recipe.fingerprint, recipe.tables.fingerprint, recipe.device, groups)
     return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given, job.keep_letter_close)

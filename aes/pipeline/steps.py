@@ -6,7 +6,6 @@ from pathlib import Path
 
 from threadpoolctl import ThreadpoolController
 
-from aes import __version__
 from aes.core.analysis import Analysis
 from aes.core.argument import Argument
 from aes.core.document import Document
@@ -22,11 +21,13 @@ from aes.languages.wording import Message
 from aes.mining.mined import Mined, with_heading
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
+from aes.pipeline.fingerprint import mining_fingerprint
+from aes.pipeline.word_tables import WordTables
 from aes.screening.setting_aside import screen
 from aes.stats.near_copies import signature
 
 BLANK = Message("running.blank")
-_FROM_THE_ENCODER = {"content", "development"}
+_FROM_THE_ENCODER = {"content", "development", "quality"}
 """The groups that need the miner even for an essay that came with its argument."""
 
 
@@ -38,6 +39,7 @@ class Recipe:
     miner: Path
     fingerprint: str
     """The miner's."""
+    tables: WordTables
     device: str
     groups: tuple[str, ...] | None
     """The feature groups. None asks for the argument alone, of the whole text as it stands."""
@@ -71,7 +73,7 @@ class Job:
 
     def _analyse(self) -> Analysis:
         essay, groups = self.essay, self.recipe.groups
-        document = prepare(essay.text, self.recipe.language)
+        document = prepare(essay.text, self.recipe.language, _checked(self.recipe.tables))
         if not document.sentences:
             return Analysis("blank", BLANK, document.language)
         digest = key_of(*(sentence.text for sentence in document.sentences))
@@ -85,10 +87,11 @@ class Job:
         if screened.refusal:
             return Analysis("not_an_essay", screened.refusal, document.language)
         kept = screened.document
-        argument, flow = essay.argument or Argument(), None
+        argument, flow, judgement = essay.argument or Argument(), None, None
         if self.needs_miner:
             mined = self._mine(kept)
-            argument, flow = essay.argument or mined.argument, mined.flow
+            argument = mined.rate(essay.argument) if essay.argument else mined.argument
+            flow, judgement = mined.flow, mined.judgement
             if "content" in groups:
                 analysis = replace(analysis, ngrams=hashed_ngrams(kept), vector=mined.vector)
         task, embed = essay.prompt or essay.title, self._miner.embed
@@ -97,7 +100,16 @@ class Job:
             argument=argument,
             set_aside=screened.set_aside,
             slips=find_slips(kept, essay.text) if "language" in groups else (),
-            features=extract(kept, argument, essay.text, task=task, flow=flow, embed=embed, groups=groups),
+            features=extract(
+                kept,
+                argument,
+                essay.text,
+                task=task,
+                flow=flow,
+                embed=embed,
+                judgement=judgement,
+                groups=groups,
+            ),
             signals=measure(kept, screened.words_set_aside, task=task, flow=flow),
             topic=topic_sketch(kept),
             signature=signature([word.text for word in Passage.of(kept).all_words]),
@@ -110,7 +122,9 @@ class Job:
     def _mine(self, document: Document) -> Mined:
         text = self.essay.text
         read = [(s.start, s.paragraph, s.text, text[s.start : s.end]) for s in document.sentences]
-        key = key_of(__version__, self.recipe.fingerprint, self.recipe.device, document.language, read)
+        key = key_of(
+            mining_fingerprint(), self.recipe.fingerprint, self.recipe.device, document.language, read
+        )
         if self.cache and (record := self.cache.get("cached-arguments", key)):
             return replace(Mined(**record), argument=Argument.from_json(record["argument"]))
         mined = self._miner.mine(document, text)
@@ -122,6 +136,13 @@ class Job:
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+@lru_cache(maxsize=4)
+def _checked(tables: WordTables) -> Path:
+    """Their folder, in which another model may have been saved since this one was opened."""
+    tables.files()
+    return tables.folder
 
 
 @lru_cache(maxsize=2)

@@ -16,6 +16,8 @@ FORMAT_VERSION = 1
 DESCRIPTION = "miner.json"
 WEIGHTS = "weights.safetensors"
 TOKENIZER = "tokenizer.json"
+QUALITY = "quality.safetensors"
+"""Present if the miner was taught how effective components are."""
 GRAPHS = "graphs.json"
 """Present if the miner runs without PyTorch. Says where the graphs' base weights come from."""
 

@@ -18,8 +18,8 @@ from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled
 from aes.mining.miner import Miner, read
 from aes.mining.model.base_weights import base_folder, pinned
-from aes.mining.model.config import TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
-from aes.mining.model.inputs import InputBuilder
+from aes.mining.model.config import QUALITY, TOKENIZER, WEIGHTS, Architecture, Decoding, MinerConfig
+from aes.mining.model.inputs import Floats, InputBuilder
 from aes.mining.model.labels import UNLABELLED, labels_of
 from aes.mining.model.network import Network
 from aes.mining.training.calibration import calibrate
@@ -27,6 +27,7 @@ from aes.mining.training.examples import make_example
 from aes.mining.training.export import export_graphs
 from aes.mining.training.loop import optimise
 from aes.mining.training.objective import Objective
+from aes.mining.training.quality import RatedEssay, fit_quality, ratings_in
 from aes.mining.training.settings import Settings
 from aes.mining.training.span_types import fit_span_types
 from aes.mining.training.vocabulary import rarity, trim
@@ -50,6 +51,7 @@ class Corpus:
 class Trained:
     input_builder: InputBuilder
     backend: TorchBackend
+    quality_head: dict[str, Floats] | None = None
 
     def read(self, essay: Labelled) -> TaggedEssay:
         return read(self.input_builder, self.backend, essay.document, essay.text)
@@ -61,6 +63,8 @@ class Trained:
         vocabulary = {"rows": self.input_builder.rows.astype(np.int32), "rarity": self.input_builder.rarity}
         (folder / WEIGHTS).write_bytes(save(weights | vocabulary))
         (folder / TOKENIZER).write_bytes(self.input_builder.tokenizer.to_str().encode())
+        if self.quality_head:
+            (folder / QUALITY).write_bytes(save(self.quality_head))
         try:
             export_graphs(folder, self.input_builder)
         except Exception as error:  # any base may be tried, and ONNX cannot express them all
@@ -76,7 +80,7 @@ def fit(
     start: Miner | None = None,
     device: str = "auto",
 ) -> Trained:
-    input_builder = _make_cutter(corpus, architecture, start)
+    input_builder = _make_input_builder(corpus, architecture, start)
     config = input_builder.config
     torch.manual_seed(settings.seed)
     backend = TorchBackend(Network(config, settings.dropout, settings.lora_dropout), choose_device(device))
@@ -112,10 +116,17 @@ def fit(
         config, corpus.typical or corpus.main, [trained.read(essay) for essay in corpus.held_out]
     )
     input_builder.config = replace(calibrated, training=record)
-    return trained
+    return replace(trained, quality_head=_fit_quality_head(trained, [*corpus.main, *corpus.auxiliary]))
 
 
-def _make_cutter(corpus: Corpus, architecture: Architecture, start: Miner | None) -> InputBuilder:
+def _fit_quality_head(trained: Trained, essays: Sequence[Labelled]) -> dict[str, Floats] | None:
+    """None if no component is rated. An earlier miner's head is of no use, as the states have changed."""
+    rated = [RatedEssay.of(trained.read(e), ratings) for e in essays if (ratings := ratings_in(e.argument))]
+    rated = [essay for essay in rated if len(essay.targets)]
+    return fit_quality(rated) if rated else None
+
+
+def _make_input_builder(corpus: Corpus, architecture: Architecture, start: Miner | None) -> InputBuilder:
     language = corpus.main[0].document.language
     labels = labels_of([essay.argument for essay in corpus.main])
     if not any(essay.argument.components for essay in corpus.main):
