@@ -8,6 +8,7 @@ import gzip
 import json
 from argparse import ArgumentParser
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from aes import Argument, Essay, read_essays
@@ -82,6 +83,18 @@ def chinese(corpora: Path, split: str | None = None) -> list[Essay]:
     rows = _rows(corpora / "zh/essays.csv")
     essays = [Essay(row.pop("id"), row.pop("text"), "zh", row.pop("title"), columns=row) for row in rows]
     return where(essays, "split", split)
+
+
+def cross_fitted_chinese(corpora: Path, split: str | None = None) -> list[Essay]:
+    """The Chinese essays, each of `train` with the argument of a miner that never saw it.
+
+    The shipped miner is better on its own training essays, and a grader fitted on those would overtrust it.
+    """
+    with gzip.open(
+        Path(__file__).parent / "labels/zh-cross-fitted.jsonl.gz", "rt", encoding="utf-8"
+    ) as lines:
+        arguments = {record["id"]: Argument.from_json(record) for record in map(json.loads, lines)}
+    return [replace(essay, argument=arguments.get(essay.id)) for essay in chinese(corpora, split)]
 
 
 def rated_spans(corpora: Path, split: str | None = None) -> list[Essay]:

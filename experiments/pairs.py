@@ -3,12 +3,15 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import corpora
+import pandas as pd
 
+import aes
 from aes import Essay
 
 LABELS = Path(__file__).parent / "labels"
@@ -65,3 +68,13 @@ def _without_breaks(pair: Pair) -> Pair:
     space = "" if pair.original.language == "zh" else " "
     gaps = re.finditer(r"\s{2,}|\n", pair.original.text)
     return replace(pair, kind=NO_BREAKS, edits=tuple((*gap.span(), space) for gap in gaps))
+
+
+def pair_tables(pairs: Sequence[Pair], **options: Any) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
+    """For each kind: the feature tables of the originals and of their versions, where both can be scored."""
+    before, after = (
+        aes.feature_table(essays, **options) for essays in ([p.original for p in pairs], [p.version for p in pairs])
+    )
+    kinds = pd.Series([pair.kind for pair in pairs])[(before["status"] == "ok") & (after["status"] == "ok")]
+    for kind, rows in kinds.groupby(kinds).groups.items():
+        yield str(kind), before.loc[rows], after.loc[rows]

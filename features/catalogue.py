@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from aes.core.scheme import ARGUING, COMPONENT_TYPES, EVIDENCE, RELATION_TYPES, WAYS
-from aes.languages.wording import unknown_choice, wording
+from aes.languages.wording import DEFAULT_LANGUAGE, unknown_choice, wording
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Feature:
     def describe(self, language: str) -> str:
         """What it measures, in plain words."""
         words = wording(language, "features")
+        if self.group == CRITERIA:
+            return wording(language, CRITERIA)["names"][self.name.removeprefix("criterion_")]
         if self.counts:
             return words["counts"][self.group].format(wording(language, "scheme")[self.counts])
         return words["descriptions"][self.name]
@@ -47,7 +49,12 @@ def _features() -> Iterator[Feature]:
             yield Feature(name, group, **fields)
 
 
-CATALOGUE = {feature.name: feature for feature in _features()}
+CRITERIA = "criteria"
+"""The group of the criteria. Fitted graders compute them from the other groups, so it is not among `GROUPS`."""
+CRITERION_COLUMNS = {name: f"criterion_{name}" for name in wording(DEFAULT_LANGUAGE, CRITERIA)["names"]}
+CATALOGUE = {feature.name: feature for feature in _features()} | {
+    column: Feature(column, CRITERIA, direction=1) for column in CRITERION_COLUMNS.values()
+}
 GROUPS = tuple(_GROUPS)
 ARGUMENT_GROUPS = tuple(group for group in GROUPS if _GROUPS[group].get("argument"))
 BASELINE_GROUPS = tuple(group for group in GROUPS if group not in ARGUMENT_GROUPS)

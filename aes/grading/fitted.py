@@ -1,6 +1,6 @@
 """A fitted grader: what `Grader.fit` makes, and what a saved model holds for each score column."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -11,11 +11,12 @@ from pandas.api.types import is_numeric_dtype
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
-from aes.features.catalogue import CATALOGUE
+from aes.features.catalogue import CATALOGUE, CRITERIA, CRITERION_COLUMNS
 from aes.features.content_weights import SOURCES, ContentWeights
 from aes.grading.calibration import Calibration
 from aes.grading.forest import Tree
 from aes.grading.formula import Formula
+from aes.grading.limits import Limit
 from aes.grading.profile import TrainingProfile, sketches
 from aes.grading.provenance import Provenance
 from aes.grading.reviewing import deductions, review
@@ -50,6 +51,12 @@ class FittedGrader:
     """The grader that this one builds on."""
     own_groups: Mapping[str, str] = field(default_factory=dict)
     """The group of each of the researcher's own features. A grader that has any cannot be saved."""
+    criteria: Mapping[str, "FittedGrader"] = field(default_factory=dict)
+    """By name, the graders whose raw scores are its `criterion_NAME` columns, and its prior's."""
+    by_paragraph: tuple[str, ...] = ()
+    """The columns that are taken as typical for a text without paragraph breaks."""
+    limits: tuple[Limit, ...] = ()
+    """What a grader that builds on this one is held to."""
 
     def __sklearn_clone__(self) -> Self:
         """As the `prior` of a Grader, it is shared between clones."""
@@ -61,13 +68,18 @@ class FittedGrader:
 
     @property
     def columns(self) -> list[str]:
-        """Every feature that bears on the score, directly or through the prior."""
+        """Every criterion and feature that bears on the score, directly or through the prior."""
         return list(dict.fromkeys([*self.typical, *(self.prior.columns if self.prior else ())]))
 
     @property
     def groups(self) -> list[str]:
         """The catalogue's feature groups that must be computed."""
-        return list(dict.fromkeys(CATALOGUE[name].group for name in self.columns if name in CATALOGUE))
+        columns = [
+            *self.columns,
+            *(name for criterion in self.criteria.values() for name in criterion.columns),
+        ]
+        groups = dict.fromkeys(CATALOGUE[name].group for name in columns if name in CATALOGUE)
+        return [group for group in groups if group != CRITERIA]
 
     def group_of(self, column: str) -> str:
         """The group of one of `columns`."""
@@ -118,16 +130,19 @@ class FittedGrader:
         return pd.DataFrame(amounts, table.index, dtype=float)
 
     def unscreened(self, table: pd.DataFrame) -> Floats:
+        table = with_criteria(table, self.criteria)
         prior = self.prior.unscreened(table) if self.prior else np.zeros(len(table))
         return self.formula.predict(self._own_design(table).to_numpy(), prior)
 
     def design(self, table: pd.DataFrame) -> pd.DataFrame:
         """The values of `columns`, with the content scores computed and missing values filled in."""
+        table = with_criteria(table, self.criteria)
         own = self._own_design(table)
         return own.combine_first(self.prior.design(table))[self.columns] if self.prior else own
 
     def explain(self, table: pd.DataFrame) -> pd.DataFrame:
         """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""
+        table = with_criteria(table, self.criteria)
         lowered = self.deductions(table).sum(axis=1)
         return self._contributions(table).assign(**{SCREENING: lowered})
 
@@ -186,13 +201,29 @@ class FittedGrader:
                 Message("grader.lacks_features", count=len(missing), name=missing[0], groups=self.groups)
             )
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
-        known = known_values(table.copy().assign(**scores), list(self.typical))
+        known = known_values(with_columns(table, scores), list(self.typical), self.by_paragraph)
         filled = np.where(np.isnan(known), list(self.typical.values()), known)
         return pd.DataFrame(filled, known.index, known.columns)
 
 
-def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """These columns of scorable essays, with NaN for what cannot be known without a prompt or the miner."""
+def with_criteria(table: pd.DataFrame, criteria: Mapping[str, FittedGrader]) -> pd.DataFrame:
+    """The feature table with a column for each of these criteria. Those that it has are kept."""
+    missing = {name: grader for name, grader in criteria.items() if CRITERION_COLUMNS[name] not in table}
+    return with_columns(
+        table, {CRITERION_COLUMNS[name]: grader.unscreened(table) for name, grader in missing.items()}
+    )
+
+
+def with_columns(table: pd.DataFrame, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:
+    """Like `assign`, which is slow and warns for a table this wide."""
+    if not columns:
+        return table
+    kept = table.drop(columns=list(columns), errors="ignore")
+    return pd.concat([kept, pd.DataFrame(dict(columns), table.index)], axis=1)
+
+
+def known_values(table: pd.DataFrame, columns: list[str], by_paragraph: Collection[str] = ()) -> pd.DataFrame:
+    """These columns of scorable essays, with NaN for what needs a prompt, paragraphs or the miner in vain."""
     if "status" in table and (table["status"] != "ok").any():
         raise AesError(Message("grader.not_analysed"))
     for name in columns:
@@ -202,6 +233,9 @@ def known_values(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     if "prompt_given" in table:
         about_prompt = [name in CATALOGUE and CATALOGUE[name].group == "prompt" for name in columns]
         values[np.ix_(table["prompt_given"].to_numpy() == 0, about_prompt)] = np.nan
+    if "signal_no_paragraphs" in table:
+        about_paragraphs = [name in by_paragraph for name in columns]
+        values[np.ix_(table["signal_no_paragraphs"].to_numpy() == 1, about_paragraphs)] = np.nan
     if "component_confidence" in table:
         # Given labels are all certain, as no mined ones are. That is no merit of the essay's.
         about_certainty = [name in CERTAINTY for name in columns]

@@ -1,6 +1,6 @@
 """The grader as a scikit-learn estimator over a feature table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -13,13 +13,14 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
-from aes.features.catalogue import names
+from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS, names
 from aes.features.content import ContentScores
 from aes.features.content_weights import SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
 from aes.grading.calibration import Calibration, mean_and_spread
-from aes.grading.fitted import FittedGrader, known_values
-from aes.grading.learners import LEARNERS
+from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria
+from aes.grading.learners import LEARNERS, Requirement, TrainingData
+from aes.grading.limits import PRIOR, Limit
 from aes.grading.marks import ladder_numbers, read_number
 from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
@@ -56,7 +57,8 @@ class Grader(RegressorMixin, BaseEstimator):
     groups : list of str, optional
         The catalogue's feature groups to use. By default all that the table has.
     prior : FittedGrader, optional
-        A fitted grader to build on, such as `Model.builtin("en").grader`. A tree ignores it.
+        A fitted grader to build on, such as `Model.builtin("en").grader`. Its criteria become
+        features, and its limits hold for this grader too. A tree takes only the criteria.
     scale : Scale, optional
         By default the plainest that holds the marks, on which a grade has the same number in every fold
         (A is 5, B is 4). With a scale, marks may lie between its steps.
@@ -67,6 +69,10 @@ class Grader(RegressorMixin, BaseEstimator):
         whole prompts are held out, so that it trusts its content scores and sets its ranges as for a new one.
     own_features : dict, optional
         Groups of your own, as in `feature_table`, which are used beside `groups`. No other column is.
+    criteria : dict of FittedGrader, optional
+        Criteria by name, in place of the prior's. They cannot be given beside a prior.
+    limits : list of Limit, optional
+        How far known changes to an essay may move its score. By default the prior's. A tree ignores them.
 
     Attributes
     ----------
@@ -96,6 +102,8 @@ class Grader(RegressorMixin, BaseEstimator):
         inner_folds: int = 5,
         any_topic: bool = False,
         own_features: OwnFeatures | None = None,
+        criteria: Mapping[str, FittedGrader] | None = None,
+        limits: Sequence[Limit] | None = None,
     ) -> None:
         self.kind = kind
         self.groups = groups
@@ -104,6 +112,8 @@ class Grader(RegressorMixin, BaseEstimator):
         self.inner_folds = inner_folds
         self.any_topic = any_topic
         self.own_features = own_features
+        self.criteria = criteria
+        self.limits = limits
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the marks `y`, as numbers or as people write them, from the feature table `X`.
@@ -197,16 +207,24 @@ class Grader(RegressorMixin, BaseEstimator):
     ) -> FittedGrader:
         """From one essay of each family. The `weights` average 1, and are None if all are equal."""
         together = "prompt" if self.any_topic and _has_many_prompts(table) else None
-        content, self.design_ = self._training_design(table, marks, weights, together, own)
+        criteria = self.prior.criteria if self.prior else self.criteria or {}
+        table = with_criteria(table, criteria)
+        content, self.design_ = self._training_design(table, marks, weights, together, own, criteria)
         prior = self.prior if self.prior and self.kind != "tree" else None
-        prior_raw = prior.unscreened(table) if prior else np.zeros(len(marks))
-        design, columns, learn = self.design_.to_numpy(), list(self.design_.columns), LEARNERS[self.kind]
+        limits = self.limits if self.limits is not None else prior.limits if prior else ()
+        columns, learn = list(self.design_.columns), LEARNERS[self.kind]
+        data = TrainingData(
+            self.design_.to_numpy(),
+            marks,
+            prior.unscreened(table) if prior else np.zeros(len(marks)),
+            np.ones(len(marks)) if weights is None else weights,
+            columns,
+            [self._requirement(limit, content, criteria) for limit in limits],
+        )
 
         held_out = np.empty(len(marks))
         for train, test in folds(table, marks, self.inner_folds, together=together):
-            own_weights = None if weights is None else weights[train]
-            formula = learn(design[train], marks[train], prior_raw[train], columns, own_weights)
-            held_out[test] = formula.predict(design[test], prior_raw[test])
+            held_out[test] = learn(data.rows(train)).predict(data.design[test], data.prior[test])
         mean, spread = mean_and_spread(marks, weights)
         raw_mean, raw_spread = mean_and_spread(held_out, weights)
         stretch = spread / max(raw_spread, spread / _GREATEST_STRETCH) if spread else 1.0
@@ -216,15 +234,40 @@ class Grader(RegressorMixin, BaseEstimator):
         screened = set(SIGNALS) <= set(table)
         return FittedGrader(
             self.kind,
-            dict(zip(columns, np.median(design, axis=0).tolist(), strict=True)),
-            learn(design, marks, prior_raw, columns, weights).mapped(stretch, shift),
+            dict(zip(columns, np.median(data.design, axis=0).tolist(), strict=True)),
+            learn(data).mapped(stretch, shift),
             Calibration.fit(self.held_out_, marks, self.scale_, weights),
             provenance,
             content,
             TrainingProfile.fit(table, marks, any_topic=self.any_topic) if screened else None,
             prior,
             {name: group for name, group in own.items() if name in columns},
+            criteria,
+            _by_paragraph(columns),
         )
+
+    def _requirement(
+        self, limit: Limit, content: Mapping[str, ContentWeights], criteria: Mapping[str, FittedGrader]
+    ) -> Requirement:
+        def design(table: pd.DataFrame) -> Floats:
+            scores = {
+                name: each.apply(table[SOURCES[name]])
+                for name, each in content.items()
+                if SOURCES[name] in table
+            }
+            table = with_columns(with_criteria(table, criteria), scores)
+            present = [name for name in self.design_ if name in table]
+            known = known_values(table, present, _by_paragraph(present)).reindex(columns=self.design_.columns)
+            return np.where(np.isnan(known), typical, known)
+
+        def prior(table: pd.DataFrame) -> float:
+            if not self.prior:
+                return 0.0
+            return float(np.mean(table[PRIOR] if PRIOR in table else self.prior.unscreened(table)))
+
+        typical, sign = np.median(self.design_, axis=0), 1 if limit.side == "at least" else -1
+        prior_change = prior(limit.after) - prior(limit.before)
+        return Requirement(design(limit.before), design(limit.after), prior_change, sign, limit.bound)
 
     def _training_design(
         self,
@@ -233,6 +276,7 @@ class Grader(RegressorMixin, BaseEstimator):
         weights: Floats | None,
         together: str | None,
         own: dict[str, str],
+        criteria: Iterable[str],
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
         groups = catalogue_groups(self.groups, self.own_features)
         content = {}
@@ -241,11 +285,16 @@ class Grader(RegressorMixin, BaseEstimator):
             # Copied into one block, or pandas warns.
             table = table.copy().assign(**scorer.fit_transform(table, marks, weights))
             content = scorer.weights_
-        wanted = [*(name for name in names(groups) if name in table), *own]
-        design = known_values(table, wanted).dropna(axis=1, how="all")
+        features = [name for name in names(groups) if name in table]
+        wanted = [*(CRITERION_COLUMNS[name] for name in criteria), *features, *own]
+        design = known_values(table, wanted, _by_paragraph(wanted)).dropna(axis=1, how="all")
         if design.columns.empty:
             raise AesError(Message("grader.no_features", groups=", ".join(groups)))
         return content, design.fillna(design.median())
+
+
+def _by_paragraph(columns: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in columns if name in CATALOGUE and CATALOGUE[name].by_paragraph)
 
 
 def _has_many_prompts(table: pd.DataFrame) -> bool:

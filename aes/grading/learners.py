@@ -1,67 +1,166 @@
-"""The three kinds of grader. Each chooses its capacity by the number of essays."""
+"""The three kinds of grader. Each grows with the number of essays, and follows each feature's direction."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
+from typing import NamedTuple, Self
 
 import lightgbm
 import numpy as np
-from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 from aes.core.arrays import Floats
+from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS
 from aes.features.content_weights import SOURCES
 from aes.grading.forest import LEAF, Forest, Tree
 from aes.grading.formula import Formula, Linear, ramps
-
-Learner = Callable[[Floats, Floats, Floats, Sequence[str], Floats | None], Formula]
-"""Takes the design, the marks, the prior's raw scores (zeros without one), the design's column names, and
-any weights of the essays, which average 1."""
+from aes.stats.ridge import signed_ridge
 
 _PENALTY_FOR_EACH_FEATURE = 3
-# With few essays the penalty leaves little but the features that are known to carry marks.
-_TRUST = dict.fromkeys(("words", "characters", "distinct_words"), 4) | dict.fromkeys(SOURCES, 3)
-_TRUST_IN_THE_PRIOR = 7
+_KNOWN_TO_CARRY_MARKS = ("words", "characters", "distinct_words", "working_words", "working_vocabulary")
+_TRUST = dict.fromkeys(_KNOWN_TO_CARRY_MARKS, 4) | dict.fromkeys(SOURCES, 3)
+"""How many times as large a weight is expected as for an ordinary feature."""
+_TRUST_IN_A_CRITERION = 8
+_TRUST_IN_THE_PRIOR = 14
+_ESSAYS_TO_TRUST_FEATURES = 50
+"""Beside criteria, single features count for half as much with this many essays as with very many."""
+_FIRMNESS_OF_LIMITS = 30
+"""A limit weighs as much as this many times all the essays."""
 
 
-def fit_linear(
-    design: Floats,
-    marks: Floats,
-    prior: Floats,
-    columns: Sequence[str],
-    weights: Floats | None = None,
-    bends: int = 0,
-) -> Formula:
-    """Ridge regression, with a lighter penalty on the prior, on length and on the content scores."""
-    knots = np.quantile(design, np.linspace(0, 1, bends + 2), axis=0)
-    values = ramps(design, knots)
-    centre = values.mean(axis=0)
-    trust = np.array([_TRUST.get(name, 1) for name in columns]) / np.sqrt(bends + 1)
-    factor, prior_factor = (
-        trust * _reciprocal(values.std(axis=0)),
-        _TRUST_IN_THE_PRIOR * _reciprocal(prior.std()),
-    )
-    inputs = np.column_stack([((values - centre) * factor).reshape(len(marks), -1), prior * prior_factor])
-    ridge = Ridge(_PENALTY_FOR_EACH_FEATURE * len(columns)).fit(inputs, marks, weights)
-    linear = Linear(knots, centre, ridge.coef_[:-1].reshape(centre.shape) * factor)
-    return Formula(float(ridge.intercept_), linear, prior_weight=float(ridge.coef_[-1] * prior_factor))
+class Requirement(NamedTuple):
+    """A `Limit` as a learner sees it: sign × the mean change of the score is at least sign × bound."""
+
+    before: Floats
+    after: Floats
+    prior_change: float
+    sign: int
+    bound: float
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    design: Floats
+    marks: Floats
+    prior: Floats
+    """The prior's raw scores, or zeros without one."""
+    weights: Floats
+    """Of the essays."""
+    columns: Sequence[str]
+    requirements: Sequence[Requirement] = ()
+
+    def rows(self, chosen: np.ndarray) -> Self:
+        """Only these essays."""
+        parts = {name: getattr(self, name)[chosen] for name in ("design", "marks", "prior", "weights")}
+        return replace(self, **parts)
+
+    @property
+    def directions(self) -> list[int]:
+        return [CATALOGUE[name].direction if name in CATALOGUE else 0 for name in self.columns]
+
+
+class _Ridge:
+    """Ridge regression over ramps, with a lighter penalty on the prior, the criteria and a few features."""
+
+    def __init__(self, data: TrainingData, bends: int) -> None:
+        self.data = data
+        self.knots = np.quantile(data.design, np.linspace(0, 1, bends + 2), axis=0)
+        values = ramps(data.design, self.knots)
+        self.centre = np.average(values, axis=0, weights=data.weights)
+        self.prior_centre = np.average(data.prior, weights=data.weights)
+        self.factor = _trust(data) / np.sqrt(bends + 1) * _reciprocal(values.std(axis=0))
+        self.prior_factor = _TRUST_IN_THE_PRIOR * _reciprocal(data.prior.std())
+        self.mean = np.average(data.marks, weights=data.weights)
+
+        inputs = self._inputs(values - self.centre, data.prior - self.prior_centre)
+        weighted = inputs.T * data.weights
+        self.gram, self.moments = weighted @ inputs, weighted @ (data.marks - self.mean)
+        self.signs = np.append(np.tile(data.directions, bends + 1), 1)
+
+    def fit(self, least_changes: Sequence[float] = ()) -> Formula:
+        """`least_changes` has, for each requirement, what sign × the mean change must come to."""
+        required = [self._change(each) for each in self.data.requirements] if least_changes else []
+        coefficients = signed_ridge(
+            self.gram,
+            self.moments,
+            _PENALTY_FOR_EACH_FEATURE * len(self.data.columns),
+            self.signs,
+            np.reshape(required, (-1, len(self.signs))),
+            np.array(least_changes),
+            _FIRMNESS_OF_LIMITS * len(self.data.marks),
+        )
+        linear = Linear(self.knots, self.centre, coefficients[:-1].reshape(self.centre.shape) * self.factor)
+        prior_weight = float(coefficients[-1] * self.prior_factor)
+        return Formula(float(self.mean - prior_weight * self.prior_centre), linear, prior_weight=prior_weight)
+
+    def _change(self, required: Requirement) -> Floats:
+        change = (ramps(required.after, self.knots) - ramps(required.before, self.knots)).mean(axis=0)
+        return required.sign * self._inputs(change[None], np.array([required.prior_change]))[0]
+
+    def _inputs(self, values: Floats, prior: Floats) -> Floats:
+        return np.column_stack([(values * self.factor).reshape(len(values), -1), prior * self.prior_factor])
+
+
+def _trust(data: TrainingData) -> Floats:
+    """With few essays a grader only weighs the criteria. Single features come in as the essays grow."""
+    essays = len(data.marks)
+    is_criterion = np.isin(data.columns, list(CRITERION_COLUMNS.values()))
+    growth = essays / (essays + _ESSAYS_TO_TRUST_FEATURES) if is_criterion.any() else 1
+    in_features = growth * np.array([_TRUST.get(name, 1) for name in data.columns])
+    return np.where(is_criterion, _TRUST_IN_A_CRITERION, in_features)
 
 
 def _reciprocal(spread: Floats) -> Floats:
     return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 
-def fit_boosted(
-    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], weights: Floats | None = None
-) -> Formula:
-    """LightGBM, averaged with a ridge regression, which counts for more the fewer the essays."""
-    essays = len(marks)
-    linear = fit_linear(design, marks, prior, columns, weights, bends=2)
+def _least_changes(data: TrainingData, free: Formula) -> Floats:
+    """The requirements' bounds in marks, going by the spread of the scores that a fit without them gives."""
+    spread = free.predict(data.design, data.prior).std()
+    return np.array([required.sign * required.bound * spread for required in data.requirements])
+
+
+def fit_linear(data: TrainingData) -> Formula:
+    """A weighted sum of the features."""
+    ridge = _Ridge(data, bends=0)
+    free = ridge.fit()
+    return ridge.fit(list(_least_changes(data, free))) if data.requirements else free
+
+
+def fit_boosted(data: TrainingData) -> Formula:
+    """LightGBM, averaged with a ridge regression, which counts for more the fewer the essays.
+
+    The ridge regression makes up for whatever the trees do against the requirements.
+    """
+    essays = len(data.marks)
+    ridge = _Ridge(data, bends=2)
+    linear = ridge.fit()
+    trees = Formula(
+        0.0, Linear.zero(len(data.columns)), _boost(data, linear.prior_weight), linear.prior_weight
+    )
+    share = 0.65 * essays / (essays + 300)
+    if data.requirements:
+        from_trees = np.array(
+            [required.sign * _mean_change(trees, required) for required in data.requirements]
+        )
+        linear = ridge.fit(list((_least_changes(data, linear) - share * from_trees) / (1 - share)))
+    prior_weight = share * trees.prior_weight + (1 - share) * linear.prior_weight
+    return replace(linear.mapped(1 - share, 0), forest=trees.forest.times(share), prior_weight=prior_weight)
+
+
+def _mean_change(formula: Formula, required: Requirement) -> float:
+    after = formula.predict(required.after, np.full(len(required.after), required.prior_change))
+    return float(np.mean(after - formula.predict(required.before, np.zeros(len(required.before)))))
+
+
+def _boost(data: TrainingData, prior_weight: float) -> Forest:
+    essays = len(data.marks)
     settings = {
         "objective": "regression",
         "learning_rate": 0.05,
         "num_leaves": int(np.clip(essays**0.5 / 6, 3, 16)),
         "min_data_in_leaf": int(np.clip(essays / 10, 2, 20)),
+        "monotone_constraints": data.directions,
         "feature_fraction": 0.3,
         "max_bin": 63,
         "feature_pre_filter": False,
@@ -72,24 +171,21 @@ def fit_boosted(
         "force_col_wise": True,
         "verbosity": -1,
     }
-    data = lightgbm.Dataset(design, marks - linear.prior_weight * prior, weight=weights)
-    booster = lightgbm.train(settings, data, int(np.clip(3 * essays**0.5, 60, 300)))
-    share = 0.65 * essays / (essays + 300)
-    forest = Forest.from_text(booster.model_to_string()).times(share)
-    return replace(linear.mapped(1 - share, 0), forest=forest, prior_weight=linear.prior_weight)
+    residuals = lightgbm.Dataset(data.design, data.marks - prior_weight * data.prior, weight=data.weights)
+    booster = lightgbm.train(settings, residuals, int(np.clip(3 * essays**0.5, 60, 300)))
+    return Forest.from_text(booster.model_to_string())
 
 
-def fit_tree(
-    design: Floats, marks: Floats, prior: Floats, columns: Sequence[str], weights: Floats | None = None
-) -> Formula:
-    """One tree, small enough to read. It has no use for a prior, which no rule could spell out."""
-    essays = len(marks)
+def fit_tree(data: TrainingData) -> Formula:
+    """One tree, small enough to read. It has no use for a prior's score, which no rule could spell out."""
+    design, essays = data.design, len(data.marks)
     fitted = DecisionTreeRegressor(
         max_depth=6,
         max_leaf_nodes=int(np.clip(essays**0.5 / 2, 3, 24)),
         min_samples_leaf=int(np.clip(essays / 10, 1, max(5, essays / 100))),
+        monotonic_cst=data.directions,
         random_state=0,
-    ).fit(design, marks, weights)
+    ).fit(design, data.marks, data.weights)
     nodes = fitted.tree_
     reached = fitted.decision_path(design).toarray().astype(bool)
     feature, threshold = nodes.feature.clip(min=0), np.zeros(nodes.node_count)
@@ -117,4 +213,8 @@ def _shortest_decimal(low: float, high: float) -> float:
     return next(candidate for candidate in candidates if low <= candidate < high)
 
 
-LEARNERS: dict[str, Learner] = {"boosted": fit_boosted, "tree": fit_tree, "linear": fit_linear}
+LEARNERS: dict[str, Callable[[TrainingData], Formula]] = {
+    "boosted": fit_boosted,
+    "tree": fit_tree,
+    "linear": fit_linear,
+}

@@ -1,0 +1,127 @@
+"""The built-in criteria: which features each may read, and the marks that it learns from.
+
+Each is a weighted sum of a few features, on a scale from 1 to 5. They read different features on purpose:
+people's marks for one trait follow all the others, and graders that saw everything would all be alike.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import corpora
+import numpy as np
+import pandas as pd
+from train_quality import rated_essays
+
+import aes
+from aes.core.scheme import EVIDENCE
+from aes.grading.fitted import FittedGrader
+from aes.grading.limits import Limit
+from aes.grading.provenance import Provenance
+from aes.languages import get_language
+
+SCALE = aes.Scale.from_text("1-5:0.5")
+FEATURES = {
+    "position": ["thesis_quality", "ending_quality", "claim_quality", "thesis_confidence", "restatement_closeness"],
+    "evidence": ["evidence_quality", "effective_word_share", "ineffective_word_share"],
+    "development": ["working_words", "working_evidence_words", "claims_with_effective_evidence", "weakest_claim_support"],
+    "organisation": [
+        *("cohesion_level", "thesis_confidence", "has_closing_signal", "signposted_paragraphs"),
+        *("paragraph_share_led_by_claim", "claims_opening_paragraphs", "claims_with_evidence"),
+        *("developed_claim_share", "one_sentence_paragraph_share", "body_imbalance", "twin_openings"),
+        *("crisp_topic_sentences", "major_claims"),
+    ],
+    "vocabulary": ["vocabulary_level", "vocabulary_rarity", "content_word_diversity", "working_rare_words"],
+    "grammar": ["grammar_level", "grammar_slips", "odd_sequence_share"],
+    "conventions": [
+        *("conventions_level", "spelling_errors", "missing_capitals", "missing_apostrophes", "run_on_share"),
+    ],
+    "language": ["vocabulary_level", "grammar_level", "conventions_level", "doubtful_words", "idioms"],
+}
+
+Marked = tuple[list[aes.Essay], list[float]]
+
+
+def people(essays: Sequence[aes.Essay], *traits: str, shift: float = 0) -> Marked:
+    """The mean of people's marks for these traits."""
+    return list(essays), [np.mean([float(e.columns[trait]) for trait in traits]) + shift for e in essays]
+
+
+def from_ratings(essays: Sequence[aes.Essay], mark: Callable[[aes.Essay], float]) -> Marked:
+    """A mark worked out from each essay's rated passages. The miner then reads it as any other essay."""
+    return [replace(essay, argument=None) for essay in essays], list(map(mark, essays))
+
+
+def rating(essay: aes.Essay, *types: str) -> float:
+    """The mean quality of these components, or of all, by their length. What is missing is ineffective."""
+    parts = [part for part in rated(essay) if not types or part.type in types]
+    sizes = [part.end - part.start for part in parts]
+    return 1 + 4 * np.average([part.quality for part in parts], weights=sizes) if parts else 1
+
+
+def rated(essay: aes.Essay) -> list[aes.Component]:
+    return [part for part in essay.argument.components if part.quality is not None]
+
+
+def position(essay: aes.Essay) -> float:
+    return (2 * rating(essay, "position") + rating(essay, "concluding_statement")) / 3
+
+
+def evidence(essay: aes.Essay) -> float:
+    return rating(essay, "claim", "evidence", "rebuttal")
+
+
+def structure(essay: aes.Essay) -> float:
+    """A point for each of: a position, an opening, a conclusion, and two claims with evidence after them."""
+    types = [part.type for part in essay.argument.components]
+    backed = sum(one == "claim" and other == "evidence" for one, other in zip(types, types[1:], strict=False))
+    return 1 + sum(name in types for name in ("position", "lead", "concluding_statement")) + min(backed, 3) / 3
+
+
+def development(essays: Sequence[aes.Essay]) -> Marked:
+    """The logarithm of the characters weighted by their quality, with the usual essay at 3."""
+
+    def amount(essay: aes.Essay) -> float:
+        return math.log1p(sum((part.end - part.start) * (0.4 + part.quality) for part in rated(essay)))
+
+    bare, amounts = from_ratings(essays, amount)
+    return bare, list((3 + 0.85 * (amounts - np.mean(amounts)) / np.std(amounts)).clip(1, 5))
+
+
+def english_marks(folder: Path, split: str) -> dict[str, Marked]:
+    spans, learners = rated_essays(folder, "en", split), corpora.ellipse(folder, split)
+    cohesion, parts = people(learners, "cohesion"), from_ratings(spans, structure)
+    return {
+        "position": from_ratings(spans, position),
+        "evidence": from_ratings(spans, evidence),
+        "development": development(spans),
+        "organisation": (cohesion[0] + parts[0], cohesion[1] + parts[1]),
+        "vocabulary": people(learners, "vocabulary", "phraseology"),
+        "grammar": people(learners, "grammar", "syntax"),
+        "conventions": people(learners, "conventions"),
+    }
+
+
+def chinese_marks(folder: Path, split: str) -> dict[str, Marked]:
+    """People's marks of 1 to 3 become 2 to 4, as they tell the best and the worst essays from no others."""
+    essays, ratings = corpora.cross_fitted_chinese(folder, split), rated_essays(folder, "zh", split)
+    logic = {essay.id: float(essay.columns["logic"]) + 1 for essay in essays}
+    return {
+        "position": people(essays, "topic", shift=1),
+        "evidence": from_ratings(ratings, lambda essay: (3 * rating(essay) + logic[essay.id]) / 4),
+        "development": development(ratings),
+        "organisation": people(essays, "organization", shift=1),
+        "language": people(essays, "language_use", shift=1),
+    }
+
+
+def fit_criteria(folder: Path, language: str, limits: Sequence[Limit]) -> dict[str, FittedGrader]:
+    """From the `train` splits."""
+    criteria = {}
+    for name, (essays, marks) in {"en": english_marks, "zh": chinese_marks}[language](folder, "train").items():
+        table = aes.feature_table(essays, progress=True).assign(mark=marks).query("status == 'ok'")
+        inputs = table[[*FEATURES[name], "signal_no_paragraphs"]]
+        fitted = aes.Grader("linear", scale=SCALE, limits=limits).fit(inputs, table["mark"]).fitted_
+        criteria[name] = fitted
+    return criteria
