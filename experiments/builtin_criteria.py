@@ -6,26 +6,31 @@ people's marks for one trait follow all the others, and graders that saw everyth
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import corpora
 import numpy as np
-import pandas as pd
 from train_quality import rated_essays
 
 import aes
-from aes.core.scheme import EVIDENCE
 from aes.grading.fitted import FittedGrader
-from aes.grading.limits import Limit
-from aes.grading.provenance import Provenance
-from aes.languages import get_language
+from aes.stats.summaries import mean
 
 SCALE = aes.Scale.from_text("1-5:0.5")
 FEATURES = {
-    "position": ["thesis_quality", "ending_quality", "claim_quality", "thesis_confidence", "restatement_closeness"],
+    "position": [
+        *("thesis_quality", "ending_quality", "claim_quality", "thesis_confidence", "restatement_closeness"),
+        *("relation_positive", "crisp_topic_sentences"),
+    ],
     "evidence": ["evidence_quality", "effective_word_share", "ineffective_word_share"],
-    "development": ["working_words", "working_evidence_words", "claims_with_effective_evidence", "weakest_claim_support"],
+    "development": [
+        "working_words",
+        "working_evidence_words",
+        "claims_with_effective_evidence",
+        "weakest_claim_support",
+    ],
     "organisation": [
         *("cohesion_level", "thesis_confidence", "has_closing_signal", "signposted_paragraphs"),
         *("paragraph_share_led_by_claim", "claims_opening_paragraphs", "claims_with_evidence"),
@@ -75,8 +80,10 @@ def evidence(essay: aes.Essay) -> float:
 def structure(essay: aes.Essay) -> float:
     """A point for each of: a position, an opening, a conclusion, and two claims with evidence after them."""
     types = [part.type for part in essay.argument.components]
-    backed = sum(one == "claim" and other == "evidence" for one, other in zip(types, types[1:], strict=False))
-    return 1 + sum(name in types for name in ("position", "lead", "concluding_statement")) + min(backed, 3) / 3
+    backed = sum(one == "claim" and other == "evidence" for one, other in pairwise(types))
+    return (
+        1 + sum(name in types for name in ("position", "lead", "concluding_statement")) + min(backed, 3) / 3
+    )
 
 
 def development(essays: Sequence[aes.Essay]) -> Marked:
@@ -106,22 +113,35 @@ def english_marks(folder: Path, split: str) -> dict[str, Marked]:
 def chinese_marks(folder: Path, split: str) -> dict[str, Marked]:
     """People's marks of 1 to 3 become 2 to 4, as they tell the best and the worst essays from no others."""
     essays, ratings = corpora.cross_fitted_chinese(folder, split), rated_essays(folder, "zh", split)
-    logic = {essay.id: float(essay.columns["logic"]) + 1 for essay in essays}
+    theses = corpora.chinese_theses(folder)
+
+    def position(essay: aes.Essay) -> float:
+        """People's marks follow the writer's general standard, so the thesis's own rating counts too."""
+        stated = [
+            part.quality for part in rated(essay) if essay.text[part.start : part.end] in theses[essay.id]
+        ]
+        return (float(essay.columns["topic"]) + 1 + 1 + 4 * mean(stated)) / 2
+
+    def evidence(essay: aes.Essay) -> float:
+        return (float(essay.columns["logic"]) + 1 + 3 * rating(essay)) / 4
+
     return {
-        "position": people(essays, "topic", shift=1),
-        "evidence": from_ratings(ratings, lambda essay: (3 * rating(essay) + logic[essay.id]) / 4),
+        "position": from_ratings(ratings, position),
+        "evidence": from_ratings(ratings, evidence),
         "development": development(ratings),
         "organisation": people(essays, "organization", shift=1),
         "language": people(essays, "language_use", shift=1),
     }
 
 
-def fit_criteria(folder: Path, language: str, limits: Sequence[Limit]) -> dict[str, FittedGrader]:
+def fit_criteria(folder: Path, language: str) -> dict[str, FittedGrader]:
     """From the `train` splits."""
     criteria = {}
-    for name, (essays, marks) in {"en": english_marks, "zh": chinese_marks}[language](folder, "train").items():
+    for name, (essays, marks) in {"en": english_marks, "zh": chinese_marks}[language](
+        folder, "train"
+    ).items():
         table = aes.feature_table(essays, progress=True).assign(mark=marks).query("status == 'ok'")
         inputs = table[[*FEATURES[name], "signal_no_paragraphs"]]
-        fitted = aes.Grader("linear", scale=SCALE, limits=limits).fit(inputs, table["mark"]).fitted_
+        fitted = aes.Grader("linear", scale=SCALE).fit(inputs, table["mark"]).fitted_
         criteria[name] = fitted
     return criteria

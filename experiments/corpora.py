@@ -85,6 +85,20 @@ def chinese(corpora: Path, split: str | None = None) -> list[Essay]:
     return where(essays, "split", split)
 
 
+def chinese_theses(corpora: Path) -> dict[str, str]:
+    """By id, the sentences that people labelled as the thesis or a main idea, from `zh/roles.jsonl`."""
+    with (corpora / "zh/roles.jsonl").open(encoding="utf-8") as lines:
+        records = list(map(json.loads, lines))
+    return {
+        record["id"]: "".join(
+            record["text"][span["start"] : span["end"]]
+            for span in record["spans"]
+            if span["type"] in ("thesis", "main_idea")
+        )
+        for record in records
+    }
+
+
 def cross_fitted_chinese(corpora: Path, split: str | None = None) -> list[Essay]:
     """The Chinese essays, each of `train` with the argument of a miner that never saw it.
 

@@ -73,7 +73,8 @@ def _without_breaks(pair: Pair) -> Pair:
 def pair_tables(pairs: Sequence[Pair], **options: Any) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]]:
     """For each kind: the feature tables of the originals and of their versions, where both can be scored."""
     before, after = (
-        aes.feature_table(essays, **options) for essays in ([p.original for p in pairs], [p.version for p in pairs])
+        aes.feature_table(essays, **options)
+        for essays in ([p.original for p in pairs], [p.version for p in pairs])
     )
     kinds = pd.Series([pair.kind for pair in pairs])[(before["status"] == "ok") & (after["status"] == "ok")]
     for kind, rows in kinds.groupby(kinds).groups.items():

@@ -1,106 +1,137 @@
-"""Fit the built-in graders on the `train` splits, and record their agreement with people on `test`."""
+"""Rebuild the built-in quality heads, criteria and graders from the `train` splits, on a processor.
 
-import gzip
-import json
-from collections.abc import Callable
+Their agreement with people on `test` is recorded with them. After a change to a miner, the word tables or a
+feature, run this and then regenerate_reports.py.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import builtin_criteria
 import corpora
+import pandas as pd
+from pairs import NO_BREAKS, pair_tables, read_pairs
+from train_quality import teaches_head, train_head
 
 import aes
-from aes.features.catalogue import GROUPS
+from aes.features.catalogue import CRITERION_COLUMNS, GROUPS
 from aes.grading import manifest
 from aes.grading.agreement import Agreement
-from aes.grading.fitted import CERTAINTY
+from aes.grading.fitted import CERTAINTY, FittedGrader, with_criteria
+from aes.grading.limits import PRIOR, Limit
 from aes.grading.marked import Marked
 from aes.grading.model import BUILTIN
+from aes.languages.wording import Message
 from aes.mining.miner import Miner
+from aes.pipeline.table import essay_features
 
 # A built-in grader must score an essay that comes with no prompt.
 BUILTIN_GROUPS = [group for group in GROUPS if group != "prompt"]
-
-
-def cross_fitted_chinese(folder: Path, split: str | None = None) -> list[aes.Essay]:
-    """The Chinese essays, each of `train` with the argument of a miner that never saw it.
-
-    The shipped miner is better on its own training essays, and a grader fitted on those would overtrust it.
-    """
-    with gzip.open(
-        Path(__file__).parent / "labels/zh-cross-fitted.jsonl.gz", "rt", encoding="utf-8"
-    ) as lines:
-        arguments = {record["id"]: aes.Argument.from_json(record) for record in map(json.loads, lines)}
-    return [replace(essay, argument=arguments.get(essay.id)) for essay in corpora.chinese(folder, split)]
+AT_MOST = ("waffle", "hollow", "vague", "irrelevant", "against", "errors_in")
+"""The kinds of pair whose bound is an upper one."""
+INHERITED = {"waffle": 0.1, "tight": -0.3, NO_BREAKS: -0.2}
+"""The bounds for graders that build on a built-in one. These hold whatever trait a mark is for."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    name: str
-    column: str
-    corpus: str
-    notes: tuple[str, ...]
     essays: Callable[[Path, str], list[aes.Essay]]
+    bounds: Mapping[str, float]
+    """By kind of pair, in SD. They are stricter than the aims, as other writers' pairs differ."""
     prompt_names: Callable[[Path], dict[str, str]] | None = None
 
 
 RECIPES = {
     "en": Recipe(
-        "builtin-en",
-        "score",
-        "PERSUADE",
-        (
-            "It marks persuasive essays as US schools do in grades 6 to 12; `aes train` learns your own.",
-            "Terms: CC BY-NC-SA 4.0, as its corpus has them. No commercial use.",
-        ),
         corpora.persuade,
+        {"waffle": 0.0, "evidence": 0.6, "hollow": -0.65, "tight": -0.12, "errors_in": -0.5, NO_BREAKS: -0.1},
         corpora.persuade_prompts,
     ),
     "zh": Recipe(
-        "builtin-zh-organisation",
-        "organisation",
-        "the Chinese high-school corpus",
-        (
-            "It grades how an essay is organised, and gives no exam mark; `aes train` learns exam marks.",
-            "Terms: research use only, and CC BY-NC-SA 4.0, as its corpora have them.",
-        ),
-        cross_fitted_chinese,
+        corpora.cross_fitted_chinese,
+        {
+            "waffle": 0.0,
+            "evidence": 0.45,
+            "hollow": -0.65,
+            "tight": -0.2,
+            "errors_in": -0.45,
+            NO_BREAKS: -0.1,
+        },
     ),
 }
 
 
-def marked(folder: Path, language: str, split: str, limit: int | None = None) -> Marked:
-    essays = RECIPES[language].essays(folder, split)
-    return aes.marked_table(essays[:: -(-len(essays) // (limit or len(essays)))], progress=True)
+def marked(folder: Path, language: str, split: str) -> Marked:
+    return aes.marked_table(RECIPES[language].essays(folder, split), progress=True)
 
 
-def fit_builtin(train: Marked) -> aes.Grader:
+def limits_for(folder: Path, language: str, bounds: Mapping[str, float]) -> list[Limit]:
+    """From the training pairs whose writers the quality head has not learned from."""
+    pairs = [p for p in read_pairs(folder, language, "train") if p.kind in bounds and not teaches_head(p)]
+    return [
+        Limit(kind, before, after, "at most" if kind in AT_MOST else "at least", bounds[kind])
+        for kind, before, after in pair_tables(pairs)
+    ]
+
+
+def fit_overall(train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit]) -> aes.Grader:
     # The miners learned from these essays, and are surer of them than they will be of any other.
-    table = train.table.drop(columns=[*CERTAINTY, "sentence_flow"])
-    whole_scale = replace(train.scale, top_is_known=True)  # The corpora use every level of their rubrics.
-    return aes.Grader(groups=BUILTIN_GROUPS, scale=whole_scale, any_topic=True).fit(table, train.marks)
+    table = with_criteria(train.table, criteria).drop(columns=[*CERTAINTY, "sentence_flow"])
+    grader = aes.Grader(
+        groups=BUILTIN_GROUPS, scale=train.scale, any_topic=True, criteria=criteria, limits=limits
+    )
+    return grader.fit(table, train.marks)
+
+
+def handing_on(grader: FittedGrader, limits: Sequence[Limit]) -> FittedGrader:
+    """The grader with the limits that others inherit. Their tables keep only numbers."""
+    kept = [
+        *(CRITERION_COLUMNS[name] for name in grader.criteria),
+        *essay_features(BUILTIN_GROUPS),
+        "signal_no_paragraphs",
+    ]
+
+    def numbers(table: pd.DataFrame) -> pd.DataFrame:
+        return with_criteria(table, grader.criteria)[kept].copy().assign(**{PRIOR: grader.unscreened(table)})
+
+    inherited = [replace(limit, before=numbers(limit.before), after=numbers(limit.after)) for limit in limits]
+    return replace(grader, limits=tuple(inherited))
+
+
+def build(folder: Path, language: str) -> aes.Model:
+    recipe, train = RECIPES[language], marked(folder, language, "train")
+    criteria = builtin_criteria.fit_criteria(folder, language)
+    grader = fit_overall(train, criteria, limits_for(folder, language, recipe.bounds)).fitted_
+    grader = handing_on(grader, limits_for(folder, language, INHERITED))
+    if grader.profile and recipe.prompt_names:
+        grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(folder)))
+    test = marked(folder, language, "test")
+    method = Message(f"builtin.{language}.method")
+    agreement = {"score": Agreement.measure(test.marks, grader.predict(test.table), train.scale, method)}
+    notes = (Message(f"builtin.{language}.purpose"), Message(f"builtin.{language}.terms"))
+    return aes.Model(
+        f"builtin-{language}", {"score": grader, **criteria}, Miner.builtin(language), agreement, notes
+    )
+
+
+def ship(model: aes.Model) -> None:
+    folder = BUILTIN / model.language
+    for path in folder.glob("*.*"):
+        path.unlink()
+    manifest.write(folder, *model.packed(whole=False))
+    print(aes.Model.load(folder).describe())
 
 
 def main() -> None:
     parser = corpora.parser(__doc__)
     parser.add_argument("--language", choices=RECIPES, action="append", help="(default: all)")
-    parser.add_argument(
-        "--limit", type=int, metavar="N", help="use about N essays of each split, for a trial"
-    )
+    parser.add_argument("--keep-heads", action="store_true", help="fit only the criteria and graders")
     args = parser.parse_args()
     for language in args.language or RECIPES:
-        recipe = RECIPES[language]
-        train, test = (marked(args.corpora, language, split, args.limit) for split in ("train", "test"))
-        grader = fit_builtin(train).fitted_
-        if grader.profile and recipe.prompt_names:
-            grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(args.corpora)))
-        method = f"held out from {recipe.corpus}"
-        agreement = Agreement.measure(test.marks, grader.predict(test.table), train.scale, method)
-        miner = Miner.builtin(language)
-        model = aes.Model(
-            recipe.name, {recipe.column: grader}, miner, {recipe.column: agreement}, recipe.notes
-        )
-        manifest.write(BUILTIN / language, *model.packed(with_miner=False))
-        print(aes.Model.load(BUILTIN / language).describe())
+        if not args.keep_heads:
+            train_head(args.corpora, language)
+        ship(build(args.corpora, language))
 
 
 if __name__ == "__main__":

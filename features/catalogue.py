@@ -19,6 +19,8 @@ class Feature:
     """1 if more of it is plainly never worse, and -1 if never better."""
     by_paragraph: bool = False
     """Whether it means nothing for a text whose paragraph breaks were lost."""
+    retired: bool = False
+    """Whether it is computed only because stored graders read it."""
     counts: str = ""
     """The label of the scheme that it counts, if it is such a count."""
 
@@ -50,7 +52,7 @@ def _features() -> Iterator[Feature]:
 
 
 CRITERIA = "criteria"
-"""The group of the criteria. Fitted graders compute them from the other groups, so it is not among `GROUPS`."""
+"""The group of the criteria. Graders compute them from the other groups, so it is not among `GROUPS`."""
 CRITERION_COLUMNS = {name: f"criterion_{name}" for name in wording(DEFAULT_LANGUAGE, CRITERIA)["names"]}
 CATALOGUE = {feature.name: feature for feature in _features()} | {
     column: Feature(column, CRITERIA, direction=1) for column in CRITERION_COLUMNS.values()

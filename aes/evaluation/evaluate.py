@@ -106,7 +106,7 @@ def evaluate(
         method, splits = splitter.splits(sample)
         built_on = None
         if prior:
-            built_on = builtin_prior(sample.table, kind=kind, groups=groups, miner=miner, new_prompts=True)
+            built_on = builtin_prior(sample.table, groups=groups, miner=miner, new_prompts=True)
             sample.notes.append(
                 "The graders build on the built-in one, which has seen none of these essays."
                 if built_on

@@ -285,7 +285,7 @@ class Grader(RegressorMixin, BaseEstimator):
             # Copied into one block, or pandas warns.
             table = table.copy().assign(**scorer.fit_transform(table, marks, weights))
             content = scorer.weights_
-        features = [name for name in names(groups) if name in table]
+        features = [name for name in names(groups) if name in table and not CATALOGUE[name].retired]
         wanted = [*(CRITERION_COLUMNS[name] for name in criteria), *features, *own]
         design = known_values(table, wanted, _by_paragraph(wanted)).dropna(axis=1, how="all")
         if design.columns.empty:

@@ -11,7 +11,8 @@ from aes.files.replacement import protect_model
 from aes.languages.wording import Message
 
 NAME = "model.json"
-FORMAT = 1
+FORMAT = 2
+"""Format 1 had no criteria, limits, total or word tables."""
 
 
 def seal(record: Mapping[str, Any], files: Mapping[str, bytes]) -> dict[str, Any]:

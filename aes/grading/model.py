@@ -1,4 +1,4 @@
-"""A saved model: graders by score column, with the miner and the prior that they were fitted on."""
+"""A saved model: graders by score column, with the miner, word tables and prior that they were fitted on."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -15,13 +15,14 @@ from aes.grading.agreement import Agreement
 from aes.grading.fitted import FittedGrader
 from aes.grading.notes import joined, language_name, pack_note, unpack_note
 from aes.grading.scale import Scale
-from aes.grading.total import Total
 from aes.languages import get_language
 from aes.languages.wording import Message, translated
 from aes.mining.miner import Miner
+from aes.pipeline.cache import key_of
+from aes.pipeline.word_tables import WordTables
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
-_MINER = "miner"
+_MINER, _TABLES = "miner", "tables"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Model:
 
     Parameters
     ----------
-    name, graders, miner, agreement, notes, other_types
+    name, graders, miner, agreement, notes, other_types, own_tables
         Its fields, which are described below.
 
     Examples
@@ -50,26 +51,25 @@ class Model:
     """What anyone who uses its scores should be told."""
     other_types: tuple[str, ...] = ()
     """The component types that it learned from, if its miner does not give them all."""
+    own_tables: WordTables | None = None
+    """The word tables in its folder. The built-in models, and those of format 1, read the ones that ship."""
     keeps_letter_close: bool = field(default=False, kw_only=True)
     """Whether it counts the sign-off of a letter as part of the essay, as graders of format 1 did."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         sealed, files = manifest.read(Path(folder))
-        prior = sealed["prior"] and storage.unpack(sealed["prior"], files)
-        records = sealed["graders"]
-        graders = {
-            g["column"]: storage.unpack(g, files, prior if g["builds_on_prior"] else None) for g in records
-        }
-        if total := sealed.get("total"):
-            records, graders = [total, *records], {total["column"]: Total.from_json(total, graders)} | graders
+        inside = {name: own for name, own in sealed["checksums"].items() if name.startswith(f"{_TABLES}/")}
+        checksums = {name.removeprefix(f"{_TABLES}/"): own for name, own in inside.items()}
+        measured = {record["column"]: record["agreement"] for record in storage.column_records(sealed)}
         model = cls(
             sealed["name"],
-            graders,
+            storage.unpack_graders(sealed, files),
             Miner.load(Path(folder) / _MINER),
-            {g["column"]: Agreement.from_json(g["agreement"]) for g in records if g["agreement"]},
+            {column: Agreement.from_json(record) for column, record in measured.items() if record},
             tuple(map(unpack_note, sealed["notes"])),
             tuple(sealed.get("other_types", ())),
+            WordTables.sealed(Path(folder) / _TABLES, checksums) if checksums else None,
             keeps_letter_close=sealed.get("keeps_letter_close", True),
         )
         vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.
@@ -111,9 +111,13 @@ class Model:
         return list(dict.fromkeys(group for grader in self.graders.values() for group in grader.groups))
 
     @property
+    def tables(self) -> WordTables:
+        return self.own_tables or WordTables.shipped(self.language)
+
+    @cached_property
     def hash(self) -> str:
         """Of everything that decides a score, so that a mark can be traced to its model on appeal."""
-        return self._checksum[:12]
+        return key_of(self._checksum, self.tables.fingerprint)[:12]
 
     @cached_property
     def _checksum(self) -> str:
@@ -135,42 +139,44 @@ class Model:
             return Message(f"training.description.{key}", **values)
 
         lines = [line("title", name=self.name, hash=self.hash, language=language_name(self.language))]
+        criteria = [name for name, grader in self.graders.items() if self.grader.criteria.get(name) is grader]
         for column, grader in self.graders.items():
+            if column in criteria:
+                continue
             key = "column" if grader.scale.top_is_known else "column_as_seen"
             lines.append(line(key, column=column, scale=grader.scale.in_words, essays=grader.provenance.size))
             measured = self.agreement[column].in_words if column in self.agreement else line("not_measured")
             lines.append(line("agreement", agreement=measured))
+        if criteria:
+            names = joined((Message(f"criteria.names.{name}") for name in criteria), ", ")
+            lines.append(
+                Message("criteria.given", names=names, scale=self.graders[criteria[0]].scale.in_words)
+            )
         whole = joined([*lines, *(line("note", note=note) for note in self.notes)], "\n")
         return translated(whole, get_language(language).code) if language else whole
 
-    def packed(self, with_miner: bool = True) -> tuple[dict[str, Any], dict[str, bytes]]:
-        """The sealed manifest, and the other files by name. A built-in grader's miner is already in place."""
-        priors = {grader.prior for grader in self.graders.values() if grader.prior}
-        if len(priors) > 1 or any(prior.prior for prior in priors):
-            raise ValueError("A model's graders may share one prior, which must have none of its own.")
-        prior, files = storage.pack(priors.pop(), "prior") if priors else (None, {})
-        graders, total = [], {}
-        for number, (column, grader) in enumerate(self.graders.items(), 1):
-            agreement = self.agreement[column].to_json() if column in self.agreement else None
-            if isinstance(grader, Total):
-                total = {"column": column, "agreement": agreement} | grader.to_json()
-                continue
-            record, own_files = storage.pack(grader, f"grader-{number}")
-            about = {"column": column, "agreement": agreement, "builds_on_prior": bool(grader.prior)}
-            graders.append(about | record)
-            files |= own_files
-        if with_miner:
+    def packed(self, whole: bool = True) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """The sealed manifest, and the other files by name.
+
+        Unless `whole`, the miner and the word tables are left out, as a built-in model finds them in place.
+        """
+        entries, files = storage.pack_graders(self.graders)
+        for record in storage.column_records(entries):
+            measured = self.agreement.get(record["column"])
+            record["agreement"] = measured and measured.to_json()
+        if whole:
             files |= {f"{_MINER}/{name}": content for name, content in self.miner.files().items()}
-        whole: dict[str, Any] = {"name": self.name, "language": self.language, "release": __version__}
-        whole["notes"] = list(map(pack_note, self.notes))
-        if total:
-            whole["total"] = total
-        whole["keeps_letter_close"] = self.keeps_letter_close
-        if self.other_types:
-            whole["other_types"] = self.other_types
-        return manifest.seal(
-            whole | {"miner": self.miner.fingerprint, "graders": graders, "prior": prior}, files
-        ), files
+            files |= {f"{_TABLES}/{name}": content for name, content in self.tables.files().items()}
+        about = {
+            "name": self.name,
+            "language": self.language,
+            "release": __version__,
+            "notes": list(map(pack_note, self.notes)),
+            "other_types": self.other_types,
+            "keeps_letter_close": self.keeps_letter_close,
+            "miner": self.miner.fingerprint,
+        }
+        return manifest.seal(about | entries, files), files
 
 
 def given_types(essays: Iterable[Essay]) -> set[str]:

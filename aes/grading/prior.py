@@ -17,7 +17,6 @@ _MOST_SEEN = 0.02
 def builtin_prior(
     table: pd.DataFrame,
     *,
-    kind: str = "boosted",
     groups: Iterable[str] | None = None,
     miner: MinerChoice = None,
     new_prompts: bool = False,
@@ -27,8 +26,8 @@ def builtin_prior(
     Give the whole table, with any test essays. Set `new_prompts` if results are to hold for unseen prompts,
     as those of an evaluation are: the built-in grader must then have seen none of the essays or prompts.
     """
-    # The prior would bring in every group, and a tree's rules could not spell it out.
-    if groups is not None or kind == "tree":
+    # The prior would bring in every group.
+    if groups is not None:
         return None
     builtin = Model.builtin(table["language"].iloc[0])
     if Miner.open(miner, builtin.language).fingerprint != builtin.miner.fingerprint:

@@ -31,7 +31,7 @@ class Explanation:
 
     base: float
     contributions: Mapping[str, float]
-    """The SHAP value of each feature."""
+    """The SHAP value of each criterion, as `criterion_NAME`, and of each single feature."""
     values: Mapping[str, float]
     deductions: Mapping[str, float] = field(default_factory=dict)
     """Negative amounts, for those of "padding", "repeats", "disorder" and "shortness" that apply."""
@@ -79,6 +79,8 @@ class Scored:
     traits: Mapping[str, "Scored"] = field(default_factory=dict)
     """The same essay by each of the model's other score columns."""
     override: Override | None = None
+    criteria: Mapping[str, "Scored"] = field(default_factory=dict)
+    """The same essay by each criterion that the grader weighs. A built-in model has them as traits too."""
 
     @property
     def status(self) -> str:

@@ -16,7 +16,7 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features.catalogue import check_groups
 from aes.files.opening import as_essays
-from aes.grading.fitted import BASE, FittedGrader
+from aes.grading.fitted import BASE, FittedGrader, with_criteria
 from aes.grading.model import Model
 from aes.grading.scored import Explanation, Scored
 from aes.languages import detect_language
@@ -71,6 +71,7 @@ def score_essays(
             chosen.miner,
             tuple(check_groups(chosen.groups)),
             chosen.adapt,
+            chosen.tables,
             keep_letter_close=chosen.keeps_letter_close,
         )
 
@@ -107,16 +108,20 @@ def _score_chunk(
             by_language.setdefault(analysis.language, []).append(position)
     for language, positions in by_language.items():
         model = model_for(language)
-        table = to_table((pairs[n] for n in positions), model.groups)
+        table = with_criteria(to_table((pairs[n] for n in positions), model.groups), model.grader.criteria)
         unscored = [replace(results[n], model=model) for n in positions]
-        main = _grade(unscored, table, model.grader, explain)
-        traits = {
-            column: _grade(unscored, table, grader, explain=False)
-            for column, grader in model.graders.items()
-            if column != model.column
+        traits = {column: grader for column, grader in model.graders.items() if column != model.column}
+        criteria = model.grader.criteria
+        graded = {
+            grader: _grade(unscored, table, grader, explain)
+            for grader in dict.fromkeys([model.grader, *traits.values(), *criteria.values()])
         }
         for row, position in enumerate(positions):
-            results[position] = replace(main[row], traits={name: each[row] for name, each in traits.items()})
+            results[position] = replace(
+                graded[model.grader][row],
+                traits={name: graded[grader][row] for name, grader in traits.items()},
+                criteria={name: graded[grader][row] for name, grader in criteria.items()},
+            )
     return results
 
 
@@ -142,7 +147,11 @@ def _grade(unscored: list[Scored], table: pd.DataFrame, grader: FittedGrader, ex
 def _explanations(table: pd.DataFrame, grader: FittedGrader) -> list[Explanation]:
     parts, design, names = grader.explain(table), grader.design(table), grader.columns
     rows = (frame.to_numpy().tolist() for frame in (parts[BASE], parts[names], design[names]))
-    deductions = [row[row < 0].to_dict() for _, row in grader.deductions(table).iterrows()]
+    amounts = grader.deductions(table)
+    deductions = [
+        {reason: amount for reason, amount in zip(amounts, row, strict=True) if amount < 0}
+        for row in amounts.to_numpy().tolist()
+    ]
     return [
         Explanation(
             base, dict(zip(names, shares, strict=True)), dict(zip(names, values, strict=True)), lowered

@@ -38,7 +38,7 @@ class Total(FittedGrader):
     It has no formula of its own. What it says of its training essays is its first criterion's.
     """
 
-    criteria: Mapping[str, FittedGrader] = field(default_factory=dict)
+    parts: Mapping[str, FittedGrader] = field(default_factory=dict)
     weights: Weights = field(default_factory=dict)
 
     @classmethod
@@ -56,7 +56,7 @@ class Total(FittedGrader):
             "typical": typical,
             "calibration": replace(calibration, cuts=halfway),
         }
-        return cls(**vars(first) | own, criteria=criteria, weights=dict(weights))
+        return cls(**vars(first) | own, parts=criteria, weights=dict(weights))
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], graders: Mapping[str, FittedGrader]) -> Self:
@@ -71,7 +71,7 @@ class Total(FittedGrader):
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for grader in self.criteria.values() for name in grader.columns))
+        return list(dict.fromkeys(name for grader in self.parts.values() for name in grader.columns))
 
     def predict(self, table: pd.DataFrame) -> Floats:
         return self.grade(self._sum(lambda grader: grader.predict(table)))
@@ -84,7 +84,7 @@ class Total(FittedGrader):
         return grades, self.likely_range(grades)
 
     def review(self, table: pd.DataFrame) -> tuple[Floats, list[tuple[str, ...]]]:
-        raws, flags = zip(*(grader.review(table) for grader in self.criteria.values()), strict=True)
+        raws, flags = zip(*(grader.review(table) for grader in self.parts.values()), strict=True)
         raw = sum(weight * own for weight, own in zip(self.weights.values(), raws, strict=True))
         each_essay = zip(*flags, strict=True)
         return np.asarray(raw), [
@@ -95,9 +95,9 @@ class Total(FittedGrader):
         return self._sum(lambda grader: grader.unscreened(table))
 
     def design(self, table: pd.DataFrame) -> pd.DataFrame:
-        designs = {column: grader.design(table) for column, grader in self.criteria.items()}
+        designs = {column: grader.design(table) for column, grader in self.parts.items()}
         values = {name: design[name].to_numpy() for design in designs.values() for name in design}
-        for name in _content_scores(self.criteria):
+        for name in _content_scores(self.parts):
             values[name] = np.sum(
                 [self.weights[column] * designs[column][name] for column in designs], axis=0
             )
@@ -110,17 +110,17 @@ class Total(FittedGrader):
         return self._sum_of_frames(lambda grader: grader.deductions(table))
 
     def seen(self, table: pd.DataFrame) -> NDArray[np.bool_]:
-        return np.logical_or.reduce([grader.seen(table) for grader in self.criteria.values()])
+        return np.logical_or.reduce([grader.seen(table) for grader in self.parts.values()])
 
     def rescaled(self, scale: Scale, unmarked: pd.DataFrame | None = None) -> NoReturn:
         raise AesError(Message("training.total.cannot_rescale"))
 
     def _sum(self, of: Callable[[FittedGrader], Floats]) -> Floats:
-        return np.asarray(sum(self.weights[column] * of(grader) for column, grader in self.criteria.items()))
+        return np.asarray(sum(self.weights[column] * of(grader) for column, grader in self.parts.items()))
 
     def _sum_of_frames(self, of: Callable[[FittedGrader], pd.DataFrame]) -> pd.DataFrame:
         """A column that some criterion lacks counts as 0 there."""
-        parts = [self.weights[column] * of(grader) for column, grader in self.criteria.items()]
+        parts = [self.weights[column] * of(grader) for column, grader in self.parts.items()]
         names = list(dict.fromkeys(name for part in parts for name in part))
         summed = sum(part.reindex(columns=names, fill_value=0.0).to_numpy() for part in parts)
         return pd.DataFrame(summed, parts[0].index, names)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.features.catalogue import GROUPS
 from aes.files.columns import column_key
 from aes.files.opening import as_essays
 from aes.grading import KINDS
@@ -43,6 +44,8 @@ from aes.stats.metrics import ACCEPTABLE_QWK
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
 _FOLDS = 5
+_FROM_THE_PROOFREADER = "language"
+"""Its weights carry their corpora's terms, which a grader without the prior is to be free of."""
 
 Traits = Sequence[str] | Mapping[str, Scale | str | None]
 
@@ -101,6 +104,8 @@ def train(
     """
     if kind not in KINDS:
         raise unknown_choice("grader", kind, KINDS)
+    if groups is None and not (prior and Miner.named(miner) is None):
+        groups = [group for group in GROUPS if group != _FROM_THE_PROOFREADER]
     listed = list(as_essays(essays))
     marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
 
@@ -111,7 +116,7 @@ def train(
     analysed.leave_out(analysed.table["language"] != language, Message("training.left_out.other_language"))
     own_miner = Miner.open(miner, language)
     given_labels = first.other_types(own_miner)
-    built_on = builtin_prior(first.table, kind=kind, groups=groups, miner=own_miner) if prior else None
+    built_on = builtin_prior(first.table, groups=groups, miner=own_miner) if prior else None
 
     graders, held_out = {}, {}
     quiet = not options.get("progress") or None

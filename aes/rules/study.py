@@ -14,7 +14,7 @@ from aes.core.errors import AesError
 from aes.grading.fitted import FittedGrader
 from aes.grading.forest import Tree
 from aes.grading.grader import Grader
-from aes.grading.learners import fit_tree
+from aes.grading.learners import TrainingData, fit_tree
 from aes.grading.scale import Scale
 from aes.grading.training import FEWEST_ESSAYS
 from aes.pipeline.own_features import OwnFeatures
@@ -116,7 +116,11 @@ class Study:
 
 
 def grow(design: pd.DataFrame, target: Floats) -> Tree:
-    return fit_tree(design.to_numpy(), target, np.zeros(len(target)), list(design.columns)).forest.trees[0]
+    return fit_tree(
+        TrainingData(
+            design.to_numpy(), target, np.zeros(len(target)), np.ones(len(target)), list(design.columns)
+        )
+    ).forest.trees[0]
 
 
 def _hold_out(table: pd.DataFrame, grades: Floats, seed: int) -> Mask:
