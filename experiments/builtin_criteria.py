@@ -27,6 +27,8 @@ FEATURES = {
     "evidence": ["evidence_quality", "effective_word_share", "ineffective_word_share"],
     "development": [
         "working_words",
+        "working_vocabulary",
+        "developed_claims",
         "working_evidence_words",
         "claims_with_effective_evidence",
         "weakest_claim_support",
@@ -35,7 +37,8 @@ FEATURES = {
         *("cohesion_level", "thesis_confidence", "has_closing_signal", "signposted_paragraphs"),
         *("paragraph_share_led_by_claim", "claims_opening_paragraphs", "claims_with_evidence"),
         *("developed_claim_share", "one_sentence_paragraph_share", "body_imbalance", "twin_openings"),
-        *("crisp_topic_sentences", "major_claims"),
+        *("crisp_topic_sentences", "full_paragraphs", "paragraphs_with_claim_and_premise"),
+        *("paragraphs_with_evidence", "restatement_position"),
     ],
     "vocabulary": ["vocabulary_level", "vocabulary_rarity", "content_word_diversity", "working_rare_words"],
     "grammar": ["grammar_level", "grammar_slips", "odd_sequence_share"],

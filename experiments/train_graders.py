@@ -15,7 +15,7 @@ from pairs import NO_BREAKS, pair_tables, read_pairs
 from train_quality import teaches_head, train_head
 
 import aes
-from aes.features.catalogue import CRITERION_COLUMNS, GROUPS
+from aes.features.catalogue import CRITERION_COLUMNS, GROUPS, names
 from aes.grading import manifest
 from aes.grading.agreement import Agreement
 from aes.grading.fitted import CERTAINTY, FittedGrader, with_criteria
@@ -28,6 +28,8 @@ from aes.pipeline.table import essay_features
 
 # A built-in grader must score an essay that comes with no prompt.
 BUILTIN_GROUPS = [group for group in GROUPS if group != "prompt"]
+SINGLE_FEATURES = (50, 25, 12)
+"""How many are left after each round of dropping those that move scores least."""
 AT_MOST = ("waffle", "hollow", "vague", "irrelevant", "against", "errors_in")
 """The kinds of pair whose bound is an upper one."""
 INHERITED = {"waffle": 0.1, "tight": -0.3, NO_BREAKS: -0.2}
@@ -45,7 +47,14 @@ class Recipe:
 RECIPES = {
     "en": Recipe(
         corpora.persuade,
-        {"waffle": 0.0, "evidence": 0.6, "hollow": -0.65, "tight": -0.12, "errors_in": -0.5, NO_BREAKS: -0.1},
+        {
+            "waffle": 0.06,
+            "evidence": 0.6,
+            "hollow": -0.65,
+            "tight": -0.15,
+            "errors_in": -0.48,
+            NO_BREAKS: -0.1,
+        },
         corpora.persuade_prompts,
     ),
     "zh": Recipe(
@@ -76,12 +85,25 @@ def limits_for(folder: Path, language: str, bounds: Mapping[str, float]) -> list
 
 
 def fit_overall(train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit]) -> aes.Grader:
+    """It weighs the criteria, the content scores, and the few other features that add most to them."""
+    table = with_criteria(train.table, criteria)
+    in_criteria = {
+        *names(["quality", "language"]),
+        *(name for each in criteria.values() for name in each.columns),
+    }
     # The miners learned from these essays, and are surer of them than they will be of any other.
-    table = with_criteria(train.table, criteria).drop(columns=[*CERTAINTY, "sentence_flow"])
-    grader = aes.Grader(
-        groups=BUILTIN_GROUPS, scale=train.scale, any_topic=True, criteria=criteria, limits=limits
-    )
-    return grader.fit(table, train.marks)
+    unfit = {*in_criteria, *CERTAINTY, "sentence_flow"}
+    kept = [name for name in essay_features(BUILTIN_GROUPS) if name not in unfit]
+
+    def fit() -> aes.Grader:
+        grader = aes.Grader(scale=train.scale, any_topic=True, criteria=criteria, limits=limits)
+        return grader.fit(
+            table.drop(columns=[name for name in essay_features() if name not in kept]), train.marks
+        )
+
+    for count in SINGLE_FEATURES:
+        kept = list(fit().explain(table[::8]).filter(kept).abs().mean().nlargest(count).index)
+    return fit()
 
 
 def handing_on(grader: FittedGrader, limits: Sequence[Limit]) -> FittedGrader:

@@ -83,13 +83,19 @@ def test_new_feature_code_recomputes_features_but_not_arguments(example_essays, 
 
 
 def test_the_fingerprint_covers_all_the_code_that_features_are_computed_by():
-    files = source_files()
-    code = "".join(
-        path.read_text("utf-8") for path in files if path.suffix == ".py" and path.stem != "__init__"
-    )
+    files = source_files("core", "stats", "languages", "screening", "features", "mining")
+    code = "".join(path.read_text("utf-8") for path in files if path.stem != "__init__")
     imported = set(re.findall(r"from (aes\.[\w.]+) import", code))
     outside = {name for name in imported if Path(find_spec(name).origin) not in files}
-    assert outside == {"aes.pipeline.cache", "aes.mining.mined", "aes.mining.miner"}
+    assert all(name.startswith("aes.files.") for name in outside), "Only reading files lies outside."
+
+
+def test_changed_mining_code_mines_again(example_essays, example_table, monkeypatch):
+    monkeypatch.setattr(jobs, "code_fingerprint", lambda: "the next release")
+    monkeypatch.setattr("aes.pipeline.steps.mining_fingerprint", lambda: "the next release")
+    monkeypatch.setattr(Miner, "mine", refuse)
+    with pytest.raises(aes.AesError, match="computed again"):
+        aes.feature_table(example_essays[:1])
 
 
 def test_another_miner_mines_again(example_essays, example_table, tmp_path, monkeypatch):
