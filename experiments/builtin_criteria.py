@@ -143,7 +143,7 @@ def fit_criteria(folder: Path, language: str) -> dict[str, FittedGrader]:
     for name, (essays, marks) in {"en": english_marks, "zh": chinese_marks}[language](
         folder, "train"
     ).items():
-        table = aes.feature_table(essays, progress=True).assign(mark=marks).query("status == 'ok'")
+        table = aes.feature_table(essays, progress=True).copy().assign(mark=marks).query("status == 'ok'")
         inputs = table[[*FEATURES[name], "signal_no_paragraphs"]]
         fitted = aes.Grader("linear", scale=SCALE).fit(inputs, table["mark"]).fitted_
         criteria[name] = fitted
