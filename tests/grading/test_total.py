@@ -75,7 +75,7 @@ def test_a_total_inherits_nothing_that_would_speak_for_its_first_criterion_alone
     inherited = {name for name in vars(FittedGrader).keys() - vars(Total).keys() if name[0] != "_"}
     by_its_own_calibration = {"scale", "grade", "likely_range", "doubt"}
     by_what_it_overrides = {"predict_raw", "groups"}
-    alike_for_all = {"group_of", "seen_prompts", "profile", "prior", "tree"}
+    alike_for_all = {"group_of", "seen_prompts", "profile", "prior", "tree", "limits", "by_paragraph"}
     assert inherited <= by_its_own_calibration | by_what_it_overrides | alike_for_all
 
 
