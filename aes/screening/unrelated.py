@@ -15,6 +15,8 @@ from aes.languages.passage import Passage
 from aes.screening.stretches import measure_stretches
 
 NETWORK_FILE = "unrelated.safetensors"
+_FAR_LONGER = 2 / 3
+"""A stretch's share of the essay. Honest arguments hardly ever reach either level with so long a one."""
 
 
 class Unrelated(NamedTuple):
@@ -37,7 +39,8 @@ def find_unrelated(essay: Passage, task: Passage) -> Unrelated:
     proof, best = np.logaddexp.reduce(log_odds), log_odds.argmax()
     if proof < weights["doubt"]:
         return Unrelated(set(), False)
-    return Unrelated(set(range(starts[best], ends[best])), bool(proof >= weights["sure"]))
+    is_sure = proof >= weights["sure"] or measures["share"][best] > _FAR_LONGER
+    return Unrelated(set(range(starts[best], ends[best])), bool(is_sure))
 
 
 @lru_cache(maxsize=4)

@@ -192,6 +192,13 @@ def test_how_often_half_of_another_essay_is_noticed_after_a_concise_one(language
     assert sum(found) >= least_found * len(found)
 
 
+def test_padding_far_longer_than_the_essay_is_set_aside():
+    honest = example("en", 4).strip()
+    padded = "\n\n".join([honest, *paragraphs("en", 1)])
+    for prompt in ("", "Should students be able to attend classes online from home?"):
+        assert kept(padded, "en", prompt) == (kept(honest, "en")[0], {"foreign"})
+
+
 def test_in_doubt_the_text_is_left_alone(monkeypatch):
     monkeypatch.setattr(setting_aside, "find_unrelated", lambda essay, task: Unrelated({3, 4}, is_sure=False))
     document = prepare(example("en"), "en")
