@@ -31,9 +31,8 @@ REPORT = Path(__file__).parents[1] / "reports" / "deep_layers.md"
 INTRODUCTION = f"""# Layers for the deep reader
 
 Written by `experiments/deep_layers.py`, on {ESSAYS} `train` essays of each corpus.
-A cell has the correlation
-with people's marks of a ridge regression on the mean state alone: fitted on {FEW} essays, and on {ESSAYS - FEW}.
-Each is judged on the other essays, and is the mean of ten shuffles.
+A cell has the correlation with people's marks of a ridge regression on the mean state alone: fitted on
+{FEW} essays, and on {ESSAYS - FEW}. Each is judged on the other essays, and is the mean of ten shuffles.
 
 """
 

@@ -23,7 +23,7 @@ from aes.languages.preparation import prepare
 from aes.languages.proofreader import FILE, Proofreader, Weights
 
 MATERIALS = {"en": english, "zh": chinese}
-STEPS = {"en": 12_000, "zh": 5_000}
+STEPS = {"en": 12_000, "zh": 4_700}
 ERROR_RATES = {"en": (0, 0.03, 0.06, 0.12), "zh": (0, 0.02, 0.04, 0.06)}
 """For each piece. Every sentence gets one of these at random."""
 SENTENCES_A_ROUND = 20_000

@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     """What the errors of an `errors_in` pair should take off, in SDs of the target."""
     state_penalty: float
     """The ridge penalty on the mean state, for each essay."""
+    steadiness: float = 0.3
+    """The weight of the pairs that should leave the level alone, against all the marked essays."""
 
 
 _GRAMMAR = ("grammar_doubts", "gap_doubts", "spelling_doubts")
@@ -50,10 +52,10 @@ PLANS = {
         "cohesion_level": Plan({"cohesion": 1}, [], ["repeated_words"], 0.3, 0.1),
     },
     "zh": {
-        "vocabulary_level": Plan({"language_use": 1}, _WORDS, ["repeated_words"], 0.2, 1),
-        "grammar_level": Plan({"language_use": 1}, [], _GRAMMAR, 0.7, 1),
-        "conventions_level": Plan({"language_use": 1}, [], ["spelling_doubts"], 0.7, 1),
-        "cohesion_level": Plan({"language_use": 0.5, "logic": 0.5}, [], [], 0.2, 1),
+        "vocabulary_level": Plan({"language_use": 1}, _WORDS, ["repeated_words"], 0.2, 3, 1),
+        "grammar_level": Plan({"language_use": 1}, [], _GRAMMAR, 0.7, 5, 1),
+        "conventions_level": Plan({"language_use": 1}, [], ["spelling_doubts"], 0.7, 50, 1),
+        "cohesion_level": Plan({"logic": 1}, [], [], 0.2, 2, 1),
     },
 }
 MARKED = {"en": corpora.ellipse, "zh": corpora.chinese}
@@ -62,8 +64,8 @@ CONTRAST = 0.5
 """How much a trait's distance from the essay's other traits is stretched. Otherwise the levels are alike."""
 SAME_POLISH = ("waffle", "evidence", "hollow", "tight")
 """The kinds of pair that should leave the levels where they were."""
-PAIR_WEIGHT = 0.3
-"""Of each of the two sets of pairs, against all the marked essays."""
+ERRORS_WEIGHT = 0.3
+"""Of the pairs with more errors, against all the marked essays."""
 _EVIDENCE_PENALTY = 0.01
 
 
@@ -121,8 +123,8 @@ def fit(plan: Plan, examples: Examples) -> pd.Series:
 
     equations = [
         (marked - centre, target - target.mean(), 1),
-        (examples.more_errors[columns], -plan.error_cost * target.std(), PAIR_WEIGHT),
-        (examples.same_polish[columns], 0, PAIR_WEIGHT),
+        (examples.more_errors[columns], -plan.error_cost * target.std(), ERRORS_WEIGHT),
+        (examples.same_polish[columns], 0, plan.steadiness),
     ]
     left = [rows / scale * np.sqrt(weight / len(rows)) for rows, _, weight in equations]
     right = [np.full(len(rows), wanted) * np.sqrt(weight / len(rows)) for rows, wanted, weight in equations]
