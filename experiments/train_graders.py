@@ -32,7 +32,7 @@ SINGLE_FEATURES = (50, 25, 12)
 """How many are left after each round of dropping those that move scores least."""
 AT_MOST = ("waffle", "hollow", "vague", "irrelevant", "against", "errors_in")
 """The kinds of pair whose bound is an upper one."""
-INHERITED = {"waffle": 0.1, "tight": -0.3, NO_BREAKS: -0.2}
+INHERITED = {"waffle": 0.17, "tight": -0.35, NO_BREAKS: -0.2}
 """The bounds for graders that build on a built-in one. These hold whatever trait a mark is for."""
 
 

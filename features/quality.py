@@ -21,6 +21,7 @@ from aes.stats.summaries import mean, ratio
 _BACKING = (*EVIDENCE, PREMISE, "elaboration")
 """Evidence, and the reasoning about it."""
 _CLOSING_SENTENCES = 2
+_EMPTY_TO_SOMETHING = (0.05, 0.3)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class _Judged:
     words: Floats
     quality: Floats
     substance: Floats
+
+    @property
+    def content(self) -> Floats:
+        """1 for any sentence that says something, however long-windedly, and down to 0 for empty talk."""
+        return np.interp(self.substance, _EMPTY_TO_SOMETHING, [0, 1])
 
     def sentences(self, components: Iterable[int]) -> list[int]:
         return sorted({sentence for number in components for sentence in self.graph.nodes[number].sentences})
@@ -58,6 +64,7 @@ def _whole(judged: _Judged) -> dict[str, float]:
     everything = slice(None)
     return {
         "working_words": judged.working_words(everything),
+        "words_with_content": judged.words @ judged.content,
         "working_word_share": ratio(judged.working_words(everything), judged.words.sum()),
         "argument_quality": judged.mean_quality(everything),
         "effective_word_share": judged.share_of_words(judged.quality >= EFFECTIVE),
@@ -95,10 +102,10 @@ def _vocabulary(essay: EssayView, judged: _Judged) -> dict[str, float]:
     """Each different word counts as much as the best sentence that it stands in."""
     best: dict[str, float] = {}
     rare = set()
-    for words, substance in zip(essay.words, judged.substance.tolist(), strict=True):
+    for words, content in zip(essay.words, judged.content.tolist(), strict=True):
         for word in words:
             if word.part != "unknown":
-                best[word.text] = max(best.get(word.text, 0), substance)
+                best[word.text] = max(best.get(word.text, 0), content)
                 if word.zipf < RARE and word.part != "name":
                     rare.add(word.text)
     return {

@@ -17,13 +17,16 @@ from aes.grading.formula import Formula, Linear, ramps
 from aes.stats.ridge import signed_ridge
 
 _PENALTY_FOR_EACH_FEATURE = 3
-_KNOWN_TO_CARRY_MARKS = ("words", "characters", "distinct_words", "working_words", "working_vocabulary")
-_TRUST = dict.fromkeys(_KNOWN_TO_CARRY_MARKS, 4) | dict.fromkeys(SOURCES, 3)
-"""How many times as large a weight is expected as for an ordinary feature."""
-_TRUST_IN_A_CRITERION = 8
-_TRUST_IN_THE_PRIOR = 14
+_SIZES = ("words", "distinct_words", "distinct_rare_words", "working_vocabulary")
+_TRUST = dict.fromkeys((*CRITERION_COLUMNS.values(), *_SIZES), 5) | {CRITERION_COLUMNS["development"]: 12}
+"""For the inputs that carry marks on most tasks: how many times an ordinary feature's weight to expect."""
+_TRUST_IN_CONTENT = 3
+_TRUST_IN_THE_PRIOR = 7
 _ESSAYS_TO_TRUST_FEATURES = 50
-"""Beside criteria, single features count for half as much with this many essays as with very many."""
+"""Beside criteria, the other features count for half as much with this many essays as with very many."""
+_ESSAYS_TO_TRUST_BENDS = 200
+_REACH = 3
+"""A value counts for no more than one that is this many standard deviations from the mean."""
 _FIRMNESS_OF_LIMITS = 30
 """A limit weighs as much as this many times all the essays."""
 
@@ -64,11 +67,12 @@ class _Ridge:
 
     def __init__(self, data: TrainingData, bends: int) -> None:
         self.data = data
-        self.knots = np.quantile(data.design, np.linspace(0, 1, bends + 2), axis=0)
+        self.knots = _knots(data.design, bends)
         values = ramps(data.design, self.knots)
         self.centre = np.average(values, axis=0, weights=data.weights)
         self.prior_centre = np.average(data.prior, weights=data.weights)
-        self.factor = _trust(data) / np.sqrt(bends + 1) * _reciprocal(values.std(axis=0))
+        in_bends = len(values) / (len(values) + _ESSAYS_TO_TRUST_BENDS) / np.sqrt(bends + 1)
+        self.factor = np.outer([*[in_bends] * bends, 1], _trust(data)) * _reciprocal(values.std(axis=0))
         self.prior_factor = _TRUST_IN_THE_PRIOR * _reciprocal(data.prior.std())
         self.mean = np.average(data.marks, weights=data.weights)
 
@@ -101,13 +105,20 @@ class _Ridge:
         return np.column_stack([(values * self.factor).reshape(len(values), -1), prior * self.prior_factor])
 
 
+def _knots(design: Floats, bends: int) -> Floats:
+    """Quantiles, between outer knots that lie well beyond the usual values, of which few essays show few."""
+    centre, reach = design.mean(axis=0), _REACH * design.std(axis=0)
+    inner = np.quantile(design, np.linspace(0, 1, bends + 2)[1:-1], axis=0)
+    return np.vstack([centre - reach, inner, centre + reach])
+
+
 def _trust(data: TrainingData) -> Floats:
-    """With few essays a grader only weighs the criteria. Single features come in as the essays grow."""
+    """With few essays a grader weighs little but the criteria. Other features come in as the essays grow."""
     essays = len(data.marks)
-    is_criterion = np.isin(data.columns, list(CRITERION_COLUMNS.values()))
-    growth = essays / (essays + _ESSAYS_TO_TRUST_FEATURES) if is_criterion.any() else 1
-    in_features = growth * np.array([_TRUST.get(name, 1) for name in data.columns])
-    return np.where(is_criterion, _TRUST_IN_A_CRITERION, in_features)
+    has_criteria = any(column in data.columns for column in CRITERION_COLUMNS.values())
+    growth = essays / (essays + _ESSAYS_TO_TRUST_FEATURES) if has_criteria else 1
+    others = {name: growth * (_TRUST_IN_CONTENT if name in SOURCES else 1) for name in data.columns}
+    return np.array([_TRUST.get(name, others[name]) for name in data.columns])
 
 
 def _reciprocal(spread: Floats) -> Floats:

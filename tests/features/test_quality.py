@@ -35,7 +35,8 @@ def test_a_worked_example():
         "claims_with_effective_evidence": 1,
         "weakest_claim_support": 0,
         "usual_claim_support": 2,
-        "working_vocabulary": 9,
+        "words_with_content": 15,
+        "working_vocabulary": 15,
     }
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
