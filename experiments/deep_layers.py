@@ -23,7 +23,6 @@ TASKS = {
     "ELLIPSE": corpora.ellipse,
     "PERSUADE": corpora.persuade,
     "Chinese": corpora.chinese,
-    "CEDCC": corpora.cedcc,
 }
 CHOICES = ((4,), (6,), (8,), (10,), (3, 4, 5, 6), (5, 6, 7, 8), (7, 8, 9, 10))
 ESSAYS, FEW = 200, 50

@@ -46,6 +46,8 @@ PERSUADE or the Chinese corpus. `errors_in` has about 5 more errors in 100 words
 
 A model read a random sample of the slips in `test` essays and judged whether each marks a real error.
 `experiments/labels/{judged}` has its verdicts. Only slips that are still found are counted.
+One Chinese rule was tightened after its sample had been read, when 88 of 111 slips were real. So the Chinese
+figure is optimistic.
 
 {judged_precision}
 In the `errors_in` pairs, precision is the share of new slips that lie on an error that was put in, and

@@ -87,6 +87,18 @@ def test_english_slips(text, expected):
     assert slips_in(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("我们要学会明辩是非，不能人云亦云。", "辩"),
+        ("很多时侯，我们需要耐心等待。", "侯"),
+        ("很多時侯，我們需要耐心等待。", "侯"),
+    ],
+)
+def test_chinese_slips(text, wrong):
+    assert slips_in(text, "zh") == [(wrong, "spelling")]
+
+
 def test_slips_lie_at_offsets_of_the_text_as_it_was_typed():
     text = "My Essay\r\n\r\nThe  ﬁrst   reason\u200b is that it’s importent.\r\n\r\nIt helps  alot of us."
     assert slips_in(text) == [("importent", "spelling"), ("alot", "spelling")]

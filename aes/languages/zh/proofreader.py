@@ -1,8 +1,9 @@
 """What the proofreader is shown of Chinese characters, and which errors are sure."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +17,37 @@ CODE_POINTS = 1 << 16
 """Characters beyond these are too rare to be confused with others."""
 LIKENESSES = (("sound", 2), ("shape", 2), ("sound", 3), ("any", 4))
 """How a wrong character may resemble the right one, in a word of so many characters."""
-_SURE = 0.99
 _WORD_CUES = 3
 _ZIPF_STEPS = 16
+
+
+class Proof(NamedTuple):
+    """When a character is shown as wrong: the network doubts it, and a like one would complete a word."""
+
+    likeness: str
+    size: int
+    least_zipf: float
+    least_doubt: float
+
+
+_PROOFS = (
+    # Four characters seldom come so near to a word by chance.
+    Proof("sound", 4, least_zipf=1.5, least_doubt=0.3),
+    Proof("shape", 4, least_zipf=1.5, least_doubt=0.3),
+    Proof("shape", 2, least_zipf=4.0, least_doubt=0.85),
+    Proof("shape", 2, least_zipf=2.5, least_doubt=0.95),
+    Proof("sound", 2, least_zipf=4.0, least_doubt=0.98),
+)
 
 
 class ChineseProofreader(Proofreader):
     def __init__(self, lexicon: Lexicon, weights: Weights) -> None:
         super().__init__(lexicon, weights)
         self._word_rows = lru_cache(maxsize=30_000)(self._look_up)
+        self._near = cache(self._build_near_words)
         self._near_words = []
         for likeness, size in LIKENESSES:
-            classes = self.tensors.get(f"classes.{likeness}", np.ones(CODE_POINTS, np.uint16))
-            near = NearWords(self.tensors[f"words.{size}"], self.tensors[f"zipfs.{size}"], classes)
+            near = self._near(likeness, size)
             rows = [self.row(f"near:{likeness}:{size}:{step}") for step in range(_ZIPF_STEPS)]
             self._near_words.append((near, np.array(rows, np.int32)))
 
@@ -38,13 +57,22 @@ class ChineseProofreader(Proofreader):
     def encode(self, sentences: Sequence[str]) -> Rows:
         tokens = list(chain.from_iterable(map(self.lexicon.tokens, sentences)))
         of_words = np.fromiter(chain.from_iterable(map(self._word_rows, tokens)), np.int32)
-        text = "".join(token.text for token in tokens)
-        codes = np.frombuffer(text.encode("utf-32-le"), "<u4").clip(max=CODE_POINTS - 1).astype(np.uint64)
+        codes = _codes("".join(token.text for token in tokens))
         of_near_words = [rows[near.commonest(codes)] for near, rows in self._near_words]
         return np.column_stack([of_words.reshape(-1, _WORD_CUES), *of_near_words])
 
     def sure_error(self, pieces: Sequence[str], at: int, doubts: Floats, before: Sequence[str]) -> str | None:
-        return "spelling" if doubts[ERRORS.index("spelling")] >= _SURE else None
+        doubt, codes = doubts[ERRORS.index("spelling")], _codes("".join(pieces))
+        is_sure = any(
+            self._near(proof.likeness, proof.size).commonest(codes)[at] >= 2 * proof.least_zipf
+            for proof in _PROOFS
+            if doubt >= proof.least_doubt
+        )
+        return "spelling" if is_sure else None
+
+    def _build_near_words(self, likeness: str, size: int) -> "NearWords":
+        classes = self.tensors.get(f"classes.{likeness}", np.ones(CODE_POINTS, np.uint16))
+        return NearWords(self.tensors[f"words.{size}"], self.tensors[f"zipfs.{size}"], classes)
 
     def _look_up(self, word: Token) -> tuple[int, ...]:
         """The cues of each character that come from its word. A wrong character usually breaks up a word."""
@@ -59,6 +87,10 @@ class ChineseProofreader(Proofreader):
             for place, character in enumerate(word.text)
         )
         return tuple(map(self.row, chain.from_iterable(cues)))
+
+
+def _codes(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4").clip(max=CODE_POINTS - 1).astype(np.uint64)
 
 
 class NearWords:
