@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from aes.core.argument import Argument
+from aes.core.argument import Argument, Span
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Essay:
     """What its reader noticed and a person should check, such as "hidden_text"."""
     drafts: tuple[str, ...] = ()
     """The texts of the student's earlier submissions, oldest first. They are not scored."""
+    restored: tuple[Span, ...] = ()
+    """Stretches of the text that a person has vouched for. No sentence that starts in one is set aside."""
 
     @property
     def name(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aes.core.argument import Argument
+from aes.core.argument import Argument, Span
 from aes.core.essay import Essay
 from aes.files.columns import column_key
 
@@ -16,6 +16,7 @@ class Content(NamedTuple):
     argument: Argument | None = None
     flags: tuple[str, ...] = ()
     drafts: tuple[str, ...] = ()
+    restored: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,5 @@ class ListedEssay:
         own = {"prompt": essay.prompt, "title": essay.title, "language": essay.language}
         cells = {column_key(name): cell for name, cell in essay.columns.items()}
         cells |= {name: cell for name, cell in own.items() if cell}
-        content = Content(essay.text, essay.argument, essay.flags, essay.drafts)
+        content = Content(essay.text, essay.argument, essay.flags, essay.drafts, essay.restored)
         return cls(essay.id, essay.source, lambda: content, cells, essay.problem)

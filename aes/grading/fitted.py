@@ -138,7 +138,10 @@ class FittedGrader:
         """The values of `columns`, with the content scores computed and missing values filled in."""
         table = with_criteria(table, self.criteria)
         own = self._own_design(table)
-        return own.combine_first(self.prior.design(table))[self.columns] if self.prior else own
+        if not self.prior:
+            return own
+        priors = self.prior.design(table).drop(columns=own.columns, errors="ignore")
+        return pd.concat([own, priors], axis=1)[self.columns]
 
     def explain(self, table: pd.DataFrame) -> pd.DataFrame:
         """SHAP contributions of `columns`, then `base` and `screening`. A row adds up to its raw score."""

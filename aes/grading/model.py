@@ -55,21 +55,35 @@ class Model:
     """The word tables in its folder. The built-in models, and those of format 1, read the ones that ship."""
     keeps_letter_close: bool = field(default=False, kw_only=True)
     """Whether it counts the sign-off of a letter as part of the essay, as graders of format 1 did."""
+    held_out: Mapping[str, float] = field(default_factory=dict, kw_only=True, repr=False)
+    """By id, the score that each training essay got from the fold that held it out. It is not saved."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         sealed, files = manifest.read(Path(folder))
         inside = {name: own for name, own in sealed["checksums"].items() if name.startswith(f"{_TABLES}/")}
         checksums = {name.removeprefix(f"{_TABLES}/"): own for name, own in inside.items()}
+        tables = WordTables.sealed(Path(folder) / _TABLES, checksums) if checksums else None
+        return cls.unpacked(sealed, files, Miner.load(Path(folder) / _MINER), tables)
+
+    @classmethod
+    def unpacked(
+        cls,
+        sealed: dict[str, Any],
+        files: Mapping[str, bytes],
+        miner: Miner,
+        tables: WordTables | None = None,
+    ) -> Self:
+        """The model again from what `packed` gave, with its miner and any word tables of its own."""
         measured = {record["column"]: record["agreement"] for record in storage.column_records(sealed)}
         model = cls(
             sealed["name"],
             storage.unpack_graders(sealed, files),
-            Miner.load(Path(folder) / _MINER),
+            miner,
             {column: Agreement.from_json(record) for column, record in measured.items() if record},
             tuple(map(unpack_note, sealed["notes"])),
             tuple(sealed.get("other_types", ())),
-            WordTables.sealed(Path(folder) / _TABLES, checksums) if checksums else None,
+            tables,
             keeps_letter_close=sealed.get("keeps_letter_close", True),
         )
         vars(model)["_checksum"] = sealed["checksum"]  # As saved, whichever release reads it.

@@ -143,7 +143,8 @@ def train(
         notes.append(Message("training.note.prior"))
     if given_labels:
         notes.append(Message("training.note.labels", types=", ".join(given_labels)))
-    return Model(name, graders, own_miner, agreement, tuple(notes), given_labels)
+    by_id = dict(zip(analysed.table["id"][held_out[column].index], held_out[column].tolist(), strict=True))
+    return Model(name, graders, own_miner, agreement, tuple(notes), given_labels, held_out=by_id)
 
 
 def _read_sheet(

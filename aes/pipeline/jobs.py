@@ -59,7 +59,9 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
     miner, tables = settings.miner, settings.tables or WordTables.shipped(language)
     recipe = Recipe(language, miner.folder.absolute(), miner.fingerprint, tables, device, settings.groups)
     # Names, marks and demographics stay here.
-    bare = Essay("", essay.text, language, essay.title, essay.prompt, argument=essay.argument)
+    bare = Essay(
+        "", essay.text, language, essay.title, essay.prompt, argument=essay.argument, restored=essay.restored
+    )
     return Job(bare, recipe, store, settings.keep_letter_close)
 
 
@@ -88,4 +90,5 @@ def _key(job: Job, groups: tuple[str, ...] | None) -> str:
     essay, recipe = job.essay, job.recipe
     given = essay.argument and essay.argument.to_json()
     method = (code_fingerprint(), recipe.fingerprint, recipe.tables.fingerprint, recipe.device, groups)
-    return key_of(method, essay.language, essay.text, essay.prompt, essay.title, given, job.keep_letter_close)
+    read = (essay.language, essay.text, essay.prompt, essay.title, given, essay.restored)
+    return key_of(method, *read, job.keep_letter_close)

@@ -83,7 +83,13 @@ class Job:
             argument = essay.argument or with_heading(self._mine(document).argument, document, filler)
             return replace(analysis, argument=argument)
 
-        screened = screen(document, essay.prompt, title=essay.title, keep_letter_close=self.keep_letter_close)
+        screened = screen(
+            document,
+            essay.prompt,
+            title=essay.title,
+            keep_letter_close=self.keep_letter_close,
+            restored=essay.restored,
+        )
         if screened.refusal:
             return Analysis("not_an_essay", screened.refusal, document.language)
         kept = screened.document

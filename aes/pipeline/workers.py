@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from multiprocessing import resource_tracker
+from typing import TypeVar
 
 import psutil
 from loky import ProcessPoolExecutor, cpu_count
@@ -23,6 +24,7 @@ _ONE_THREAD = dict.fromkeys(
 _ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 """Bytes. Loading a second language's miner is no leak, though loky's default would take it for one."""
 _MOST_CRASHES_IN_A_ROW = 3
+_Result = TypeVar("_Result")
 
 
 def default_workers(device: str) -> int:
@@ -37,17 +39,17 @@ class Workers:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._all = _start(size)
-        self._spare = _start(1)
+        self._all = start_processes(size)
+        self._spare = start_processes(1)
         self._crashes = 0
 
     def submit(self, job: Job) -> Callable[[], Analysis]:
         """Start a job, and return the function that waits for its result."""
         try:
-            future = _submit(self._all, job)
+            future = submit_to(self._all, job.run)
         except BrokenExecutor:
-            self._all = _start(self.size)
-            future = _submit(self._all, job)
+            self._all = start_processes(self.size)
+            future = submit_to(self._all, job.run)
         return lambda: self._result(job, future)
 
     def close(self) -> None:
@@ -60,7 +62,7 @@ class Workers:
         except BrokenExecutor:
             # A worker's death fails every waiting job. Running each alone shows whether it was the cause.
             try:
-                analysis = _submit(self._spare, job).result()
+                analysis = submit_to(self._spare, job.run).result()
             except BrokenExecutor:
                 return self._crashed(job)
         self._crashes = 0
@@ -70,25 +72,25 @@ class Workers:
         self._crashes += 1
         if self._crashes == _MOST_CRASHES_IN_A_ROW:
             raise AesError(Message("running.workers_die"))
-        self._spare = _start(1)
+        self._spare = start_processes(1)
         return job.failure("its worker process died, perhaps for lack of memory")
 
 
-def _start(size: int) -> ProcessPoolExecutor:
+def start_processes(size: int) -> ProcessPoolExecutor:
     """Its processes start with the first job. Unlike multiprocessing's, they never import `__main__`."""
     return ProcessPoolExecutor(
         size, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _ROOM_TO_GROW
     )
 
 
-def _submit(executor: ProcessPoolExecutor, job: Job) -> Future[Analysis]:
+def submit_to(executor: ProcessPoolExecutor, work: Callable[[], _Result]) -> Future[_Result]:
     """Hold Ctrl-C back meanwhile: new workers inherit that, and so are deaf to it even as they start."""
     if not hasattr(signal, "pthread_sigmask"):  # Windows
-        return executor.submit(job.run)
+        return executor.submit(work)
     resource_tracker.ensure_running()  # Starting it lets the signal through again.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
-        return executor.submit(job.run)
+        return executor.submit(work)
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 

@@ -1,9 +1,11 @@
 """Take out of an essay the text that must earn nothing, before it is mined."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from aes.core.analysis import SetAside
+from aes.core.argument import Span
 from aes.core.document import Document
 from aes.languages.passage import Passage
 from aes.languages.wording import Message
@@ -33,20 +35,32 @@ class Screened:
 
 
 def screen(
-    document: Document, prompt: str = "", *, title: str = "", keep_letter_close: bool = False
+    document: Document,
+    prompt: str = "",
+    *,
+    title: str = "",
+    keep_letter_close: bool = False,
+    restored: Sequence[Span] = (),
 ) -> Screened:
     """Set aside whole sentences that are garbled, copied from the prompt, repeated or on another topic.
 
+    Those that start in a `restored` stretch stay.
     Graders of format 1 counted the close of a letter, and need `keep_letter_close` to give their scores.
     """
     passage = whole = Passage.of(document)
     reasons: dict[int, str] = {}
+    vouched_for = {
+        n
+        for n, sentence in enumerate(document.sentences)
+        for start, end in restored
+        if start <= sentence.start < end
+    }
 
     def set_aside(reason: str, found: set[int]) -> None:
         nonlocal passage
         if found:
             kept = [n for n in range(len(document.sentences)) if n not in reasons]
-            reasons.update({kept[n]: reason for n in found})
+            reasons.update({kept[n]: reason for n in found if kept[n] not in vouched_for})
             passage = Passage.of(_keep(document, [n for n in kept if n not in reasons]))
 
     set_aside("references", find_references(passage))
