@@ -76,7 +76,7 @@ class Proofreader(ABC):
         self.lexicon = lexicon
         self.levels = weights.levels
         self.rows = {cue: row for row, cue in enumerate(weights.cues)}
-        self.tensors = {
+        self.tensors: dict[str, NDArray[Any]] = {
             name: tensor.astype(np.float32) if tensor.dtype == np.float16 else tensor
             for name, tensor in weights.tensors.items()
         }
