@@ -8,9 +8,10 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
+from aes.files.sealing import checksum
 from aes.languages import LANGUAGES
 from aes.languages.preparation import prepare
-from aes.mining.deep import GRAPH, MANIFEST, WEIGHTS, DeepReader, digest, graph_folder
+from aes.mining.deep import GRAPH, MANIFEST, WEIGHTS, DeepReader, graph_folder
 from aes.mining.model.base_weights import map_tensors
 from aes.mining.training.export import _export as export_graph
 
@@ -51,7 +52,7 @@ def export(language: str) -> None:
     }
     manifest = {
         "layers": LAYERS[language],
-        "digests": {file: digest(path) for file, path in files.items()},
+        "digests": {file: checksum(path) for file, path in files.items()},
         "embeddings": older_names["embeddings.word_embeddings.weight"],
         "weights": {weight: older_names[weight] for weight in removed},
     }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aes.features.catalogue import CATALOGUE, GROUPS, group_name, names
+from aes.features.catalogue import CATALOGUE, KNOWN_GROUPS, group_name, names
 
 PAGE = Path(__file__).parents[1] / "docs" / "features.md"
 MARK = "<!-- The rest is written by experiments/feature_docs.py from features/catalogue.toml. -->\n"
@@ -10,7 +10,7 @@ MARK = "<!-- The rest is written by experiments/feature_docs.py from features/ca
 
 def page() -> str:
     lines = []
-    for group in GROUPS:
+    for group in KNOWN_GROUPS:
         lines += [
             "",
             f"### `{group}`: {group_name(group, 'en')} ({group_name(group, 'zh')})",

@@ -57,7 +57,13 @@ CRITERION_COLUMNS = {name: f"criterion_{name}" for name in wording(DEFAULT_LANGU
 CATALOGUE = {feature.name: feature for feature in _features()} | {
     column: Feature(column, CRITERIA, direction=1) for column in CRITERION_COLUMNS.values()
 }
-GROUPS = tuple(_GROUPS)
+DEEP = "deep"
+"""The group that reads a base-size encoder. It is slow, so it is computed only on request."""
+KNOWN_GROUPS = tuple(_GROUPS)
+GROUPS = tuple(group for group in KNOWN_GROUPS if group != DEEP)
+"""The groups that are used by default."""
+LEARNED_GROUPS = ("content", DEEP)
+"""An essay has these features only beside a fitted grader, because they are learned from its marks."""
 ARGUMENT_GROUPS = tuple(group for group in GROUPS if _GROUPS[group].get("argument"))
 BASELINE_GROUPS = tuple(group for group in GROUPS if group not in ARGUMENT_GROUPS)
 
@@ -68,12 +74,25 @@ def group_name(group: str, language: str) -> str:
 
 
 def check_groups(groups: Iterable[str] | None) -> list[str]:
-    """These groups, in the catalogue's order. None means all."""
-    chosen = GROUPS if groups is None else (groups,) if isinstance(groups, str) else tuple(groups)
+    """These groups, in the catalogue's order. None means the default ones."""
+    chosen = _listed(groups)
     for group in chosen:
-        if group not in GROUPS:
-            raise unknown_choice("feature group", group, GROUPS)
-    return [group for group in GROUPS if group in chosen]
+        if group not in KNOWN_GROUPS:
+            raise unknown_choice("feature group", group, KNOWN_GROUPS)
+    return [group for group in KNOWN_GROUPS if group in chosen]
+
+
+def with_deep(groups: Iterable[str] | None) -> list[str]:
+    """These groups, or the default ones, and `deep`.
+
+    >>> with_deep(["length"])
+    ['length', 'deep']
+    """
+    return list(dict.fromkeys([*_listed(groups), DEEP]))
+
+
+def _listed(groups: Iterable[str] | None) -> tuple[str, ...]:
+    return GROUPS if groups is None else (groups,) if isinstance(groups, str) else tuple(groups)
 
 
 def names(groups: Iterable[str] | None = None) -> list[str]:

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SOURCES = {"content_ngrams": "ngrams", "content_style": "ngrams", "content_vector": "vector"}
+DEEP_SCORE, DEEP_VECTOR = "deep_reading", "deep_vector"
+SOURCES = {
+    "content_ngrams": "ngrams",
+    "content_style": "ngrams",
+    "content_vector": "vector",
+    DEEP_SCORE: DEEP_VECTOR,
+}
 """The column of the feature table that each score is computed from."""
 
 

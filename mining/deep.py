@@ -1,25 +1,24 @@
 """A frozen base-size encoder's view of an essay, for `aes train --deep`. It runs without PyTorch."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from aes.core.document import Document
 from aes.core.onnx_runtime import onnxruntime
-from aes.files import hub
+from aes.files import hub, sealing
 from aes.languages import get_language
 from aes.languages.lexicon import tables_of
 from aes.mining.model.base_weights import map_tensors
 from aes.mining.model.inputs import Floats
 
 WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
-GRAPH, MANIFEST = "encoder.onnx", "encoder.json"
+SHIPPED = GRAPH, MANIFEST = "encoder.onnx", "encoder.json"
 WINDOW = 254
 """The most tokens that the encoder sees at once, besides the opening and the closing one."""
 
@@ -36,10 +35,22 @@ class DeepReader:
         self.language = language
         self.base = get_language(language).deep_encoder
 
+    @classmethod
+    @cache
+    def shared(cls, language: str) -> Self:
+        """This process's one reader of the language, so that the encoder is loaded once."""
+        return cls(language)
+
     @property
     def layers(self) -> list[int]:
         """The encoder's layers whose states are averaged."""
         return _manifest(graph_folder(self.language))["layers"]
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What decides its vectors, as a saved model records it."""
+        name, revision = self.base.name, self.base.revision
+        return {"name": name, "revision": revision, "layers": self.layers, "window": WINDOW}
 
     @property
     def download_megabytes(self) -> int:
@@ -67,7 +78,7 @@ class _Encoder:
     def __init__(self, folder: Path, files: dict[str, Path]) -> None:
         manifest = _manifest(folder)
         for name, path in files.items():
-            if digest(path) != manifest["digests"][name]:
+            if sealing.checksum(path) != manifest["digests"][name]:
                 raise hub.damaged(path)
         self.tokenizer = Tokenizer.from_file(str(files[TOKENIZER]))
         self.tokenizer.encode_special_tokens = True  # A student who types "[SEP]" has typed five characters.
@@ -114,9 +125,3 @@ def windows(sentences: Iterable[list[int]]) -> Iterator[list[int]]:
 
 def _manifest(folder: Path) -> dict[str, Any]:
     return json.loads((folder / MANIFEST).read_bytes())
-
-
-def digest(path: Path) -> str:
-    """The SHA-256 of a file."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

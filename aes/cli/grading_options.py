@@ -19,6 +19,11 @@ def add_grading_options(
     )
     if kind:
         group.add_argument("--grader", dest="kind", choices=KINDS, default=kind, help=f"(default: {kind})")
+        group.add_argument(
+            "--deep",
+            action="store_true",
+            help="also read each essay with a base-size encoder: slower, and a download of up to 500 MB",
+        )
     if groups:
         group.add_argument("--groups", type=comma_list, metavar="A,B", help="feature groups (default: all)")
     group.add_argument("--miner", metavar="DIR", help="an argument miner (default: the built-in one)")
@@ -32,7 +37,7 @@ def grading_options(args: Namespace) -> dict[str, Any]:
     """The keywords for `train` and its like."""
     return {
         name: vars(args)[name]
-        for name in ("column", "scale", "kind", "groups", "miner", "prior")
+        for name in ("column", "scale", "kind", "groups", "deep", "miner", "prior")
         if name in args
     }
 

@@ -67,6 +67,8 @@ class Analysis:
     ngrams: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     vector: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
     """This and `ngrams` are what the `content` group is computed from, and empty without that group."""
+    deep_vector: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    """What the `deep` group is computed from, and empty without that group."""
     topic: NDArray[np.float16] = field(default_factory=lambda: np.empty(0, np.float16))
     signature: bytes = b""
     """For finding near-copies."""

@@ -16,8 +16,9 @@ from aes.evaluation.predictions import fit_and_predict, run_all
 from aes.evaluation.prompts import Estimates, by_prompt, labelled
 from aes.evaluation.sample import ScaleChoice, read_sample
 from aes.evaluation.splits import Split, Splitter
-from aes.features.catalogue import ARGUMENT_GROUPS, names
+from aes.features.catalogue import ARGUMENT_GROUPS, LEARNED_GROUPS, names, with_deep
 from aes.features.content import ContentScores
+from aes.features.content_weights import SOURCES
 from aes.files.opening import as_essays
 from aes.grading.fitted import known_values
 from aes.languages.wording import unknown_choice
@@ -54,6 +55,7 @@ def ablate(
     scale: ScaleChoice = None,
     kind: str = "boosted",
     groups: Sequence[str] | None = None,
+    deep: bool = False,
     own_features: OwnFeatures | None = None,
     sets: Sequence[FeatureSet] | None = None,
     miner: MinerChoice = None,
@@ -73,7 +75,7 @@ def ablate(
         Groups of your own, as in `feature_table`. Each is ablated like the others, and is in the baseline.
     sets : list of FeatureSet, optional
         The sets to compare, in place of the standard ones.
-    folds, cross_prompt, test, column, scale, kind, miner, **options
+    folds, cross_prompt, test, column, scale, kind, deep, miner, **options
         As in `evaluate`.
 
     Returns
@@ -90,6 +92,7 @@ def ablate(
     """
     listed, splitter = list(as_essays(essays)), Splitter(folds, cross_prompt, test)
     splitter.check(listed)
+    groups = with_deep(groups) if deep else groups
     wanted = catalogue_groups(
         [group for one in sets for group in one.groups] if sets else groups, own_features
     )
@@ -105,7 +108,7 @@ def ablate(
             sample.notes.append(f"The same for every essay, and so left out: {', '.join(idle)}.")
         sets = standard_sets(varying)
 
-    if "content" in wanted:
+    if set(LEARNED_GROUPS) & set(wanted):
         splits = run_all(_with_content_scores, splits, "Fitting content scores", options)
     distinct = list(dict.fromkeys(frozenset(one.groups) for one in sets))
 
@@ -187,7 +190,7 @@ def _paired(essays: pd.DataFrame, seed: int) -> Estimates:
 
 def _varies(group: str, table: pd.DataFrame, own: OwnFeatures) -> bool:
     columns = list(own_columns({group: own[group]}, table)) if group in own else names([group])
-    return group == "content" or bool((known_values(table, columns).nunique() > 1).any())
+    return group in LEARNED_GROUPS or bool((known_values(table, columns).nunique() > 1).any())
 
 
 def _with_content_scores(split: Split) -> Split:
@@ -195,4 +198,4 @@ def _with_content_scores(split: Split) -> Split:
     scorer = ContentScores()
     train = split.train.assign(**scorer.fit_transform(split.train, split.marks))
     test = split.test.assign(**scorer.transform(split.test))
-    return replace(split, train=train.drop(columns=["ngrams", "vector"]), test=test)
+    return replace(split, train=train.drop(columns=list(SOURCES.values()), errors="ignore"), test=test)

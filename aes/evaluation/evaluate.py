@@ -19,6 +19,7 @@ from aes.evaluation.raters import rater_agreement
 from aes.evaluation.sample import ScaleChoice, cells, read_sample
 from aes.evaluation.splits import Splitter
 from aes.evaluation.uncertainty import coverage, handing_over
+from aes.features.catalogue import with_deep
 from aes.files.opening import as_essays
 from aes.grading.mark_columns import read_marks
 from aes.grading.marked import Sample
@@ -48,6 +49,7 @@ def evaluate(
     by: Sequence[str] = (),
     kind: str = "boosted",
     groups: list[str] | None = None,
+    deep: bool = False,
     own_features: OwnFeatures | None = None,
     prior: bool = True,
     miner: MinerChoice = None,
@@ -78,7 +80,7 @@ def evaluate(
         Columns that divide the writers into groups, for fairness.
     own_features : dict, optional
         Groups of your own, as in `feature_table`.
-    kind, groups, prior, miner, **options
+    kind, groups, deep, prior, miner, **options
         As in `train`.
 
     Returns
@@ -102,7 +104,8 @@ def evaluate(
         raise AesError("--raters takes two columns, or one if the score is the first rater's mark.")
 
     if model is None:
-        sample = read_sample(listed, column, scale, miner, groups, own_features, options)
+        used = with_deep(groups) if deep else groups
+        sample = read_sample(listed, column, scale, miner, used, own_features, options)
         method, splits = splitter.splits(sample)
         built_on = None
         if prior:
@@ -112,11 +115,11 @@ def evaluate(
                 if built_on
                 else "The graders do not build on the built-in one."
             )
-        fit = partial(fit_and_predict, kind=kind, groups=groups, prior=built_on, own_features=own_features)
+        fit = partial(fit_and_predict, kind=kind, groups=used, prior=built_on, own_features=own_features)
         predictions = pd.concat(run_all(fit, splits, "Fitting graders", options))
         return _measure(essays, f"{kind} graders, by {method}", predictions, sample, raters, writers)
 
-    if (splitter, kind, groups, own_features, prior, miner) != (
+    if deep or (splitter, kind, groups, own_features, prior, miner) != (
         Splitter(),
         "boosted",
         None,

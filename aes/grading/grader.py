@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
-from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS, names
+from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS, names, with_deep
 from aes.features.content import ContentScores
-from aes.features.content_weights import SOURCES, ContentWeights
+from aes.features.content_weights import DEEP_VECTOR, SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
 from aes.grading.calibration import Calibration, mean_and_spread
 from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria
@@ -279,8 +279,11 @@ class Grader(RegressorMixin, BaseEstimator):
         criteria: Iterable[str],
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
         groups = catalogue_groups(self.groups, self.own_features)
-        content = {}
-        if "content" in groups and not set(SOURCES.values()).isdisjoint(table):
+        if self.groups is None and DEEP_VECTOR in table:
+            groups = with_deep(groups)
+        unwanted = [source for name, source in SOURCES.items() if CATALOGUE[name].group not in groups]
+        table, content = table.drop(columns=unwanted, errors="ignore"), {}
+        if not set(SOURCES.values()).isdisjoint(table):
             scorer = ContentScores(together=together)
             # Copied into one block, or pandas warns.
             table = table.copy().assign(**scorer.fit_transform(table, marks, weights))

@@ -11,14 +11,17 @@ from sklearn.tree import DecisionTreeRegressor
 
 from aes.core.arrays import Floats
 from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS
-from aes.features.content_weights import SOURCES
+from aes.features.content_weights import DEEP_SCORE, SOURCES
 from aes.grading.forest import LEAF, Forest, Tree
 from aes.grading.formula import Formula, Linear, ramps
 from aes.stats.ridge import signed_ridge
 
 _PENALTY_FOR_EACH_FEATURE = 3
 _SIZES = ("words", "distinct_words", "distinct_rare_words", "working_vocabulary")
-_TRUST = dict.fromkeys((*CRITERION_COLUMNS.values(), *_SIZES), 5) | {CRITERION_COLUMNS["development"]: 12}
+_TRUST = dict.fromkeys((*CRITERION_COLUMNS.values(), *_SIZES), 5) | {
+    CRITERION_COLUMNS["development"]: 12,
+    DEEP_SCORE: 12,
+}
 """For the inputs that carry marks on most tasks: how many times an ordinary feature's weight to expect."""
 _TRUST_IN_CONTENT = 3
 _TRUST_IN_THE_PRIOR = 7

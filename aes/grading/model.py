@@ -1,5 +1,6 @@
 """A saved model: graders by score column, with the miner, word tables and prior that they were fitted on."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from aes import __version__
+from aes.core.errors import AesError
 from aes.core.essay import Essay
+from aes.features.catalogue import DEEP
 from aes.files.replacement import replacing_folder
 from aes.grading import manifest, storage
 from aes.grading.agreement import Agreement
@@ -17,12 +20,14 @@ from aes.grading.notes import joined, language_name, pack_note, unpack_note
 from aes.grading.scale import Scale
 from aes.languages import get_language
 from aes.languages.wording import Message, translated
+from aes.mining.deep import DeepReader
 from aes.mining.miner import Miner
 from aes.pipeline.cache import key_of
 from aes.pipeline.word_tables import WordTables
 
 BUILTIN = Path(__file__).parent.parent / "builtin"
 _MINER, _TABLES = "miner", "tables"
+_DEEP_ENCODER = "deep_encoder"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +66,7 @@ class Model:
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         sealed, files = manifest.read(Path(folder))
+        _check_deep_encoder(sealed, Path(folder))
         inside = {name: own for name, own in sealed["checksums"].items() if name.startswith(f"{_TABLES}/")}
         checksums = {name.removeprefix(f"{_TABLES}/"): own for name, own in inside.items()}
         tables = WordTables.sealed(Path(folder) / _TABLES, checksums) if checksums else None
@@ -181,7 +187,7 @@ class Model:
         if whole:
             files |= {f"{_MINER}/{name}": content for name, content in self.miner.files().items()}
             files |= {f"{_TABLES}/{name}": content for name, content in self.tables.files().items()}
-        about = {
+        about: dict[str, Any] = {
             "name": self.name,
             "language": self.language,
             "release": __version__,
@@ -190,7 +196,17 @@ class Model:
             "keeps_letter_close": self.keeps_letter_close,
             "miner": self.miner.fingerprint,
         }
+        if DEEP in self.groups:
+            about[_DEEP_ENCODER] = DeepReader(self.language).identity
         return manifest.seal(about | entries, files), files
+
+
+def _check_deep_encoder(sealed: Mapping[str, Any], folder: Path) -> None:
+    """Weights that were fitted to one encoder's states mean nothing for another's."""
+    saved = sealed.get(_DEEP_ENCODER)
+    if saved and saved != (shipped := DeepReader(sealed["language"]).identity):
+        both = {"saved": json.dumps(saved), "shipped": json.dumps(shipped)}
+        raise AesError(Message("saved.other_deep_encoder", folder=folder, release=sealed["release"], **both))
 
 
 def given_types(essays: Iterable[Essay]) -> set[str]:

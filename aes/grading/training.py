@@ -10,7 +10,7 @@ from tqdm import tqdm
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import GROUPS
+from aes.features.catalogue import GROUPS, with_deep
 from aes.files.columns import column_key
 from aes.files.opening import as_essays
 from aes.grading import KINDS
@@ -59,6 +59,7 @@ def train(
     scale: Scale | str | None = None,
     kind: str = "boosted",
     groups: Sequence[str] | None = None,
+    deep: bool = False,
     prior: bool = True,
     miner: MinerChoice = None,
     name: str = "trained",
@@ -81,7 +82,10 @@ def train(
         Of `column`, such as "0-60". By default the plainest that holds the marks.
     kind : {"boosted", "tree", "linear"}
     groups : list of str, optional
-        The feature groups. By default all.
+        The feature groups. By default all but `deep`.
+    deep : bool
+        Whether to add the group `deep`, which reads each essay with a base-size encoder. Training and scoring
+        then take several times as long, and the encoder is downloaded once.
     prior : bool
         Whether to build on the built-in grader, where that is sound.
     miner : Miner or path, optional
@@ -106,10 +110,11 @@ def train(
         raise unknown_choice("grader", kind, KINDS)
     if groups is None and not (prior and Miner.named(miner) is None):
         groups = [group for group in GROUPS if group != _FROM_THE_PROOFREADER]
+    used = with_deep(groups) if deep else groups
     listed = list(as_essays(essays))
     marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
 
-    analysed = Sample.of(listed, feature_table(listed, miner=miner, groups=groups, **options))
+    analysed = Sample.of(listed, feature_table(listed, miner=miner, groups=used, **options))
     # Every grader of a model reads the same language, which the first column's marks decide.
     first = analysed.with_marks(marks.iloc[:, 0], marks.columns[0])
     language = first.table["language"].iloc[0]
@@ -121,7 +126,7 @@ def train(
     graders, held_out = {}, {}
     quiet = not options.get("progress") or None
     for label in tqdm(list(marks), "Fitting", unit="grader", leave=False, disable=quiet):
-        grader = Grader(kind, groups, built_on, scales[label], inner_folds=_FOLDS)
+        grader = Grader(kind, used, built_on, scales[label], inner_folds=_FOLDS)
         graders[label], held_out[label] = _fit(grader, analysed.with_marks(marks[label], label), label)
     if weights:
         marks[column] = weighted_sum(marks, weights)

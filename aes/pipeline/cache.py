@@ -23,7 +23,7 @@ from platformdirs import user_cache_path
 
 from aes.languages.wording import Message
 
-CacheSection = Literal["cached-arguments", "cached-features"]
+CacheSection = Literal["cached-arguments", "cached-features", "cached-deep-vectors"]
 _PRIVATE = 0o700
 _log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import check_groups
+from aes.features.catalogue import LEARNED_GROUPS, check_groups
 from aes.files.essays import Essays
 from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
@@ -103,7 +103,7 @@ class NumericFeatures(EssayFeatures):
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The features' names, in the catalogue's order."""
-        if self.groups is not None and "content" in check_groups(self.groups):
+        if self.groups is not None and set(LEARNED_GROUPS) & set(check_groups(self.groups)):
             raise AesError(Message("own_features.content_is_learned"))
         return np.array(essay_features(self.groups), dtype=object)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import aes
 from aes.files.sealing import checksum, with_unix_line_ends
+from aes.mining import deep
 from aes.pipeline.cache import key_of
 
 _PACKAGES = ("core", "stats", "languages", "screening", "features")
@@ -33,6 +34,12 @@ def source_files(*packages: str) -> list[Path]:
 def mining_fingerprint() -> str:
     """Of the code that turns sentences into an argument."""
     return _fingerprint(source_files("mining"))
+
+
+@cache
+def deep_fingerprint(language: str) -> str:
+    """Of the code and the graph that turn sentences into a deep vector."""
+    return _fingerprint([Path(deep.__file__), *(deep.graph_folder(language) / name for name in deep.SHIPPED)])
 
 
 @cache

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import GROUPS, names
+from aes.features.catalogue import GROUPS, KNOWN_GROUPS, names
 from aes.files.limits import check_length
 from aes.languages import LANGUAGES, detect_language
 from aes.languages.wording import Message, message_of
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
-from aes.pipeline.fingerprint import code_fingerprint
+from aes.pipeline.fingerprint import code_fingerprint, deep_fingerprint
 from aes.pipeline.steps import BLANK, Job, Recipe
 from aes.pipeline.word_tables import WordTables
 
@@ -72,7 +72,7 @@ def recall(job: Job, store: Cache) -> Analysis | None:
         return Analysis.from_record(record)
     if groups is None or not job.needs_miner:
         return None
-    if not (record := store.get("cached-features", _key(job, GROUPS))):
+    if not (record := store.get("cached-features", _key(job, KNOWN_GROUPS if job.reads_deeply else GROUPS))):
         return None
     whole, wanted = Analysis.from_record(record), set(names(groups))
     part = replace(whole, features={name: value for name, value in whole.features.items() if name in wanted})
@@ -89,6 +89,8 @@ def remember(job: Job, analysis: Analysis, store: Cache) -> None:
 def _key(job: Job, groups: tuple[str, ...] | None) -> str:
     essay, recipe = job.essay, job.recipe
     given = essay.argument and essay.argument.to_json()
-    method = (code_fingerprint(), recipe.fingerprint, recipe.tables.fingerprint, recipe.device, groups)
+    method = [code_fingerprint(), recipe.fingerprint, recipe.tables.fingerprint, recipe.device, groups]
     read = (essay.language, essay.text, essay.prompt, essay.title, given, essay.restored)
+    if job.reads_deeply:
+        method.append(deep_fingerprint(recipe.language))
     return key_of(method, *read, job.keep_letter_close)

@@ -9,7 +9,7 @@ import pandas as pd
 from aes.core.argument import Argument
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import GROUPS, check_groups
+from aes.features.catalogue import KNOWN_GROUPS, check_groups
 from aes.files.columns import find_column
 from aes.languages.wording import Message, unknown_choice
 
@@ -23,7 +23,7 @@ def catalogue_groups(groups: Iterable[str] | None, own: OwnFeatures | None) -> l
     """The catalogue's groups among `groups`, which may name the own ones too. None means all."""
     if own is not None and not isinstance(own, Mapping):
         raise AesError(Message("own_features.not_a_mapping"))
-    if taken := [group for group in own or () if group in GROUPS]:
+    if taken := [group for group in own or () if group in KNOWN_GROUPS]:
         raise AesError(Message("own_features.name_taken", name=taken[0]))
     if groups is None:
         return check_groups(None)

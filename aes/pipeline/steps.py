@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from aes.core.analysis import Analysis
@@ -12,16 +14,18 @@ from aes.core.document import Document
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features import extract, hashed_ngrams
+from aes.features.catalogue import DEEP
 from aes.features.language import find_slips
 from aes.features.signals import measure
 from aes.features.topics import topic_sketch
 from aes.languages.passage import Passage
 from aes.languages.preparation import prepare
 from aes.languages.wording import Message
+from aes.mining.deep import DeepReader
 from aes.mining.mined import Mined, with_heading
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
-from aes.pipeline.fingerprint import mining_fingerprint
+from aes.pipeline.fingerprint import deep_fingerprint, mining_fingerprint
 from aes.pipeline.word_tables import WordTables
 from aes.screening.setting_aside import screen
 from aes.stats.near_copies import signature
@@ -56,6 +60,10 @@ class Job:
     @property
     def needs_miner(self) -> bool:
         return self.essay.argument is None or not _FROM_THE_ENCODER.isdisjoint(self.recipe.groups or ())
+
+    @property
+    def reads_deeply(self) -> bool:
+        return DEEP in (self.recipe.groups or ())
 
     def run(self) -> Analysis:
         try:
@@ -100,6 +108,8 @@ class Job:
             flow, judgement = mined.flow, mined.judgement
             if "content" in groups:
                 analysis = replace(analysis, ngrams=hashed_ngrams(kept), vector=mined.vector)
+        if self.reads_deeply:
+            analysis = replace(analysis, deep_vector=self._deep_vector(kept))
         task, embed = essay.prompt or essay.title, self._miner.embed
         return replace(
             analysis,
@@ -137,6 +147,15 @@ class Job:
         if self.cache:
             self.cache.put("cached-arguments", key, vars(mined) | {"argument": mined.argument.to_json()})
         return mined
+
+    def _deep_vector(self, document: Document) -> NDArray[np.float32]:
+        key = key_of(deep_fingerprint(document.language), [sentence.text for sentence in document.sentences])
+        if self.cache and (record := self.cache.get("cached-deep-vectors", key)):
+            return record["vector"]
+        vector = DeepReader.shared(document.language).vector(document)
+        if self.cache:
+            self.cache.put("cached-deep-vectors", key, {"vector": vector})
+        return vector
 
 
 @cache

@@ -14,6 +14,8 @@ from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.languages.wording import Message, unknown_choice
+from aes.mining.deep import DeepReader
+from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache
 from aes.pipeline.jobs import SettingsFor, job_for, recall, remember
 from aes.pipeline.steps import Job
@@ -84,7 +86,7 @@ class _Queue:
         self._cache = Cache()
         self._places: deque[_Place] = deque()
         self._pool: Pool | None = None
-        self._fetched: set[str] = set()
+        self._fetched: set[tuple[type, str]] = set()
         self._jobs = 0
 
     def run(self, essays: Iterable[Essay]) -> Iterator[tuple[Essay, Analysis]]:
@@ -108,20 +110,29 @@ class _Queue:
         self._places.append(_Place(essay, work))
         if isinstance(work, Analysis):
             return
-        if work.needs_miner and not self._cluster and work.recipe.language not in self._fetched:
-            # Once, here, and not by every worker at the same time.
-            self._settings_for(work.recipe.language).miner.fetch()
-            self._fetched.add(work.recipe.language)
+        if not self._cluster:
+            self._fetch_encoders(work)
         self._jobs += 1
         if self._pool:
             self._places[-1].wait = self._pool.submit(work)
-        elif pool := self._start_pool():
+        elif pool := self._start_pool(work):
             self._pool = pool
             for place in self._places:
                 if isinstance(place.work, Job):
                     place.wait = pool.submit(place.work)
 
-    def _start_pool(self) -> Pool | None:
+    def _fetch_encoders(self, job: Job) -> None:
+        """Once, here, and not by every worker at the same time."""
+        language = job.recipe.language
+        needed: list[Miner | DeepReader] = [self._settings_for(language).miner] if job.needs_miner else []
+        if job.reads_deeply:
+            needed.append(DeepReader.shared(language))
+        for reader in needed:
+            if (type(reader), language) not in self._fetched:
+                reader.fetch()
+                self._fetched.add((type(reader), language))
+
+    def _start_pool(self, job: Job) -> Pool | None:
         if self._cluster:
             from aes.pipeline.cluster import Cluster
 
@@ -130,7 +141,7 @@ class _Queue:
             return None
         from aes.pipeline.workers import Workers, default_workers
 
-        size = self._workers or default_workers(self._device)
+        size = self._workers or default_workers(self._device, deep=job.reads_deeply)
         if self._total:
             size = min(size, self._total // _JOBS_WORTH_A_WORKER)
         return Workers(size) if size > 1 else None

@@ -9,7 +9,8 @@ import pandas as pd
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import CATALOGUE, names
+from aes.features.catalogue import CATALOGUE, DEEP, LEARNED_GROUPS, check_groups, names
+from aes.features.content_weights import DEEP_VECTOR
 from aes.features.signals import SIGNALS
 from aes.files.opening import as_essays, index_of
 from aes.languages.wording import Message
@@ -42,7 +43,7 @@ def feature_table(
     miner : Miner or path, optional
         By default each language has its built-in one.
     groups : list of str, optional
-        The feature groups to compute. By default all.
+        The feature groups to compute. By default all but `deep`, which adds the array `deep_vector`.
     own_features : dict, optional
         Groups of your own, by name: a list of the essays' columns, or a function of an essay and its
         argument. A number that it returns becomes the column GROUP, and a dict the columns GROUP.KEY.
@@ -79,9 +80,12 @@ def to_table(
     own_features: OwnFeatures | None = None,
 ) -> pd.DataFrame:
     """The feature table of essays that were analysed for these groups (by default all)."""
+    groups = check_groups(groups)
     columns = list(dict.fromkeys([*essay_features(groups), *SIGNALS]))
     labels, numbers, own = [], [], []
     arrays: dict[str, list[Any]] = {name: [] for name in _ARRAYS}
+    if DEEP in groups:
+        arrays[DEEP_VECTOR] = []
     for essay, analysis in pairs:
         about = essay.id, analysis.language or "", essay.prompt, analysis.status, analysis.reason
         labels.append((*about, analysis.digest, analysis.signature.hex()))
@@ -110,10 +114,10 @@ def with_index_of(essays: Any, frame: pd.DataFrame) -> pd.DataFrame:
 def check_own_names(columns: Iterable[str]) -> None:
     """Refuse an own feature that would take the place of one of the table's columns."""
     for name in columns:
-        if name in CATALOGUE or name in (*SIGNALS, *_LABELS, *_ARRAYS, *_ADDED_LATER):
+        if name in CATALOGUE or name in (*SIGNALS, *_LABELS, *_ARRAYS, DEEP_VECTOR, *_ADDED_LATER):
             raise AesError(Message("own_features.name_taken", name=name))
 
 
 def essay_features(groups: Iterable[str] | None = None) -> list[str]:
     """The features that an essay has by itself. The content scores come only with a fitted grader."""
-    return [name for name in names(groups) if CATALOGUE[name].group != "content"]
+    return [name for name in names(groups) if CATALOGUE[name].group not in LEARNED_GROUPS]

@@ -18,6 +18,7 @@ from aes.languages.wording import Message
 from aes.pipeline.steps import Job
 
 _BYTES_FOR_A_WORKER = 600_000_000
+_BYTES_FOR_A_DEEP_ENCODER = 600_000_000
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 ) | {"TOKENIZERS_PARALLELISM": "false"}
@@ -27,11 +28,12 @@ _MOST_CRASHES_IN_A_ROW = 3
 _Result = TypeVar("_Result")
 
 
-def default_workers(device: str) -> int:
+def default_workers(device: str, deep: bool = False) -> int:
     """One for each core that we may use and have the memory for. One process is enough to feed a GPU."""
     if device != "cpu":
         return 1
-    return max(1, min(cpu_count(), psutil.virtual_memory().available // _BYTES_FOR_A_WORKER))
+    each = _BYTES_FOR_A_WORKER + (_BYTES_FOR_A_DEEP_ENCODER if deep else 0)
+    return max(1, min(cpu_count(), psutil.virtual_memory().available // each))
 
 
 class Workers:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from aes.features.catalogue import CATALOGUE, Feature
+from aes.features.catalogue import CATALOGUE, LEARNED_GROUPS, Feature
 from aes.grading.scored import Explanation
 
 _FEATURES_SHOWN = 2
@@ -23,7 +23,7 @@ class Detail:
     @property
     def form(self) -> str:
         """How to word the value. Content scores mean nothing to a reader but as high or low."""
-        if self.feature.group == "content":
+        if self.feature.group in LEARNED_GROUPS:
             return "level"
         return self.feature.kind
 

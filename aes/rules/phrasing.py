@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from aes.features.catalogue import CATALOGUE, GROUPS, group_name
+from aes.features.catalogue import CATALOGUE, KNOWN_GROUPS, group_name
 from aes.grading.scale import Scale
 from aes.languages import get_language
 from aes.languages.wording import wording
@@ -34,7 +34,7 @@ class Phrasing:
         return CATALOGUE[name].describe(self.language) if name in CATALOGUE else name
 
     def group(self, name: str) -> str:
-        return group_name(name, self.language) if name in GROUPS else name
+        return group_name(name, self.language) if name in KNOWN_GROUPS else name
 
     def condition(self, condition: Condition) -> str:
         """

@@ -9,7 +9,7 @@ import pandas as pd
 from aes.core.analysis import Analysis
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import check_groups, names
+from aes.features.catalogue import DEEP, KNOWN_GROUPS, LEARNED_GROUPS, check_groups, names
 from aes.features.content_weights import SOURCES
 from aes.files.arguments import argument_record
 from aes.files.brat import write_brat
@@ -140,6 +140,9 @@ def write_features(
             raise AesError(Message("running.model_and_miner"))
         chosen = [group for group in chosen if group != "content"]
     own = open_model(model)
+    if DEEP in chosen and not (own and DEEP in own.groups):
+        raise AesError(Message("running.deep_needs_model"))
+    learned = names([group for group in chosen if group in LEARNED_GROUPS])
     essays, summary = as_essays(essays), Summary("measured")
 
     def rows() -> Iterator[dict[str, Any]]:
@@ -148,8 +151,8 @@ def write_features(
             about = {"language": analysis.language, "status": analysis.status, "reason": analysis.reason}
             student = {name: essay.columns.get(name) for name in _STUDENT}
             row = {"id": essay.id, **about, **student, **analysis.features}
-            if "content" in chosen and analysis.ok and analysis.language:
-                row |= _content(analysis, own or Model.builtin(analysis.language), summary)
+            if learned and analysis.ok and analysis.language:
+                row |= _content(analysis, own or Model.builtin(analysis.language), learned, summary)
             yield row
 
     known = essays.columns if isinstance(essays, Essays) else ()
@@ -159,20 +162,22 @@ def write_features(
 
 
 def _are_features(rows: Iterator[Row]) -> bool:
-    known = {*_ABOUT, *_STUDENT, *map(column_key, names())}
+    known = {*_ABOUT, *_STUDENT, *map(column_key, names(KNOWN_GROUPS))}
     return all(
         starts_with(row, *_ABOUT) and row.cells["status"] and row.cells.keys() <= known for row in rows
     )
 
 
-def _content(analysis: Analysis, model: Model, summary: Summary) -> dict[str, float]:
+def _content(analysis: Analysis, model: Model, wanted: list[str], summary: Summary) -> dict[str, float]:
     cells: dict[str, list[Any]] = {
         "digest": [analysis.digest],
         "ngrams": [analysis.ngrams],
         "vector": [analysis.vector],
+        "deep_vector": [analysis.deep_vector],
     }
     if model.grader.seen(pd.DataFrame(cells))[0]:
         # Those scores would give its mark away.
         summary.notes[Message("summary.notes.no_content")] += 1
         return {}
-    return {name: weights.apply(cells[SOURCES[name]])[0] for name, weights in model.grader.content.items()}
+    fitted = model.grader.content
+    return {name: fitted[name].apply(cells[SOURCES[name]])[0] for name in wanted if name in fitted}
