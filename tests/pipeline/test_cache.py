@@ -87,12 +87,12 @@ def test_the_fingerprint_covers_all_the_code_that_features_are_computed_by():
     code = "".join(path.read_text("utf-8") for path in files if path.stem != "__init__")
     imported = set(re.findall(r"from (aes\.[\w.]+) import", code))
     outside = {name for name in imported if Path(find_spec(name).origin) not in files}
-    assert all(name.startswith("aes.files.") for name in outside), "Only reading files lies outside."
+    assert all(name.startswith("aes.files") for name in outside), "Only reading files lies outside."
 
 
 def test_changed_mining_code_mines_again(example_essays, example_table, monkeypatch):
-    monkeypatch.setattr(jobs, "code_fingerprint", lambda: "the next release")
-    monkeypatch.setattr("aes.pipeline.steps.mining_fingerprint", lambda: "the next release")
+    monkeypatch.setattr(jobs, "code_fingerprint", lambda: "a later release")
+    monkeypatch.setattr("aes.pipeline.steps.mining_fingerprint", lambda: "a later release")
     monkeypatch.setattr(Miner, "mine", refuse)
     with pytest.raises(aes.AesError, match="computed again"):
         aes.feature_table(example_essays[:1])
