@@ -30,6 +30,9 @@ from .pipeline.cache import Cache as Cache
 from .pipeline.estimators import EssayFeatures as EssayFeatures
 from .pipeline.estimators import NumericFeatures as NumericFeatures
 from .pipeline.table import feature_table as feature_table
+from .report.feedback import Feedback as Feedback
+from .report.feedback import feedback_for as feedback_for
+from .report.sheets import write_sheets as write_sheets
 from .rules.extraction import extract_rules as extract_rules
 from .rules.page import write_rules as write_rules
 from .rules.rubric import Rubric as Rubric

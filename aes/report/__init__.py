@@ -1,1 +1,1 @@
-"""The teacher's report: a page for the class and one for each essay."""
+"""The teacher's report and the students' feedback sheets."""

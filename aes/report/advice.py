@@ -1,39 +1,47 @@
-"""Next steps for the writer, given only where the miner is sure enough of what they rest on."""
+"""What an essay could do better. Every weakness is found here, for the sheets and for the class page."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, takewhile
+from itertools import islice
 from math import inf, prod
 from pathlib import Path
 
-from aes.core.analysis import SET_ASIDE_REASONS
-from aes.core.scheme import COMPONENT_TYPES, EVIDENCE
-from aes.features.graph import PREMISE
+from aes.core.analysis import SET_ASIDE_REASONS, Slip
+from aes.core.scheme import EVIDENCE
 from aes.languages import get_language
 from aes.report.outline import Outline, Part
 
-MOST_STEPS = 3
-_MOST_OF_A_KIND = 2
-_ASSERTIONS = ("thesis", "claim", "restatement")
-
-KINDS = ("no_thesis", "no_evidence", "unexplained_evidence")
-"""Of the advice that rests on the miner, most pressing first."""
-
+GAPS = ("no_evidence", "unexplained_evidence")
+"""The kinds that say that something is missing, and so are only as sure as the miner."""
 THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
-"""The least sureness by language and kind, from experiments/advice.py. A kind without one is withheld."""
+"""The least sureness by language and gap, from experiments/advice.py. A gap without one is withheld."""
+_FEWEST_SLIPS = 2
+"""A single slip is underlined, but is no habit to work on."""
 
 
 @dataclass(frozen=True)
-class Step:
+class Finding:
+    """Something to say about a passage."""
+
     kind: str
-    """One of KINDS, "long_sentence", or the reason why text was set aside."""
+    """Its key in feedback.toml."""
     start: int
     end: int
-    """The writer's words that it is about."""
     part: Part | None = None
     sureness: float = 1.0
+    words: tuple[str, ...] = ()
+    """Those to check, for slips."""
+
+    @classmethod
+    def about(cls, kind: str, part: Part, grounds: Iterable[Part] = ()) -> "Finding":
+        """It is as sure as that every part that it rests on has the right type."""
+        return cls(kind, part.start, part.end, part, prod(ground.confidence for ground in grounds))
+
+    def overlaps(self, other: "Finding | Part") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 @cache
@@ -41,75 +49,129 @@ def thresholds(language: str) -> Mapping[str, float]:
     return json.loads(THRESHOLDS_FILE.read_text(encoding="utf-8"))[language]
 
 
-def weaknesses(outline: Outline, least: Mapping[str, float]) -> list[Step]:
-    """All that is at least as sure as its kind must be, most pressing first."""
-    faults = (span for span in outline.set_aside if span.reason in SET_ASIDE_REASONS)
-    longest = sorted(faults, key=lambda span: span.start - span.end)[:1]
+def weaknesses(outline: Outline, slips: Sequence[Slip] = (), flags: Collection[str] = ()) -> list[Finding]:
+    """All that is sure enough to say. Within each side of the writing, the most pressing comes first."""
+    least = thresholds(outline.document.language)
+    sure_gaps = [gap for gap in gaps(outline) if gap.sureness >= least.get(gap.kind, inf)]
+    argued = [*_no_thesis(outline), *_weak_parts(outline), *filter(_is_worth_filling, sure_gaps)]
     return [
-        *(Step(span.reason, span.start, span.end) for span in longest),
-        *(step for step in candidates(outline) if step.sureness >= least.get(step.kind, inf)),
+        *_set_aside(outline),
+        *_of_the_whole(outline, flags),
+        *(() if "not_an_argument" in flags else argued),
+        *_habits(outline, slips),
         *_run_on(outline),
     ]
 
 
-def next_steps(found: list[Step]) -> list[Step]:
-    """The first of each kind before any second one, in the order of `found`."""
-    turns = {step: [other for other in found if other.kind == step.kind].index(step) for step in found}
-    chosen = sorted((step for step in found if turns[step] < _MOST_OF_A_KIND), key=turns.__getitem__)
-    return sorted(chosen[:MOST_STEPS], key=found.index)
+def room_to_grow(outline: Outline, kind: str = "go_further") -> Finding:
+    """The point with the least good support, or the shortest paragraph. It is not called weak."""
+
+    def support(point: Part) -> float:
+        return sum((part.end - part.start) * _quality(part) for part in outline.backing(point))
+
+    reasons = [point for point in outline.points if point.number not in outline.sides] or outline.points
+    if reasons:
+        return Finding.about(
+            kind, min(reasons, key=lambda point: (point.verdict == "strong", support(point)))
+        )
+    body = outline.paragraphs[1:-1] or outline.paragraphs
+    return Finding(kind, *min(body, key=lambda paragraph: paragraph[1] - paragraph[0]))
 
 
-def candidates(outline: Outline) -> Iterator[Step]:
+def gaps(outline: Outline) -> Iterator[Finding]:
     """What the argument lacks, if the miner is right. The surest of each kind comes first."""
-    parts = list(outline.parts.values())
-    # Labels that we don't know may be the very thesis or evidence that seems to be missing.
-    if not parts or not all(part.label in (*COMPONENT_TYPES, PREMISE) for part in parts):
-        return
-    for find in (_no_thesis, _no_evidence, _unexplained_evidence):
-        yield from sorted(find(outline, parts), key=lambda step: -step.sureness)
+    if outline.is_understood:
+        for find in (_no_evidence, _unexplained_evidence):
+            yield from sorted(find(outline), key=lambda gap: -gap.sureness)
 
 
-def _no_thesis(outline: Outline, parts: list[Part]) -> Iterator[Step]:
-    """A thesis that the miner misses is mostly taken for a claim or a restatement, so there must be none."""
-    if not outline.of(*_ASSERTIONS):
-        opening = next((part for part in parts if part.family != "other"), parts[0])
-        yield _step("no_thesis", opening, (part for part in parts if part.paragraph <= opening.paragraph))
+def _is_worth_filling(gap: Finding) -> bool:
+    """A passage that works as it is needs no mending."""
+    return gap.part is not None and gap.part.verdict != "strong"
 
 
-def _no_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]:
-    """Evidence near a claim counts, linked to it or not, since links are less sure than types."""
-    granted = {relation.source for relation in outline.sideways if relation.types[0] == "concession"}
-    for claim in outline.of("claim") or outline.of("thesis"):
-        following = takewhile(lambda part: part.family not in _ASSERTIONS, islice(parts, claim.number, None))
-        near = {*following, *(part for part, _ in outline.below(claim))}
-        if len(outline.paragraphs) > 1:
-            near.update(part for part in parts if part.paragraph == claim.paragraph)
-        else:
-            near.update(parts[max(claim.number - 2, 0) : claim.number])
-        if claim.number not in granted and not any(part.family == "evidence" for part in near):
-            yield _step("no_evidence", claim, near)
+def _quality(part: Part) -> float:
+    return 0.5 if part.quality is None else part.quality
 
 
-def _unexplained_evidence(outline: Outline, parts: list[Part]) -> Iterator[Step]:
+def _set_aside(outline: Outline) -> Iterator[Finding]:
+    faults = [span for span in outline.set_aside if span.reason in SET_ASIDE_REASONS]
+    if faults:
+        longest = max(faults, key=lambda span: span.end - span.start)
+        yield Finding(longest.reason, longest.start, longest.end)
+
+
+def _of_the_whole(outline: Outline, flags: Collection[str]) -> Iterator[Finding]:
+    """These point at the opening, which is where mending them begins."""
+    opening = outline.document.sentences[0]
+    for flag in ("off_topic", "not_an_argument", "no_paragraphs"):
+        if flag in flags:
+            yield Finding(flag, opening.start, opening.end)
+
+
+def _no_thesis(outline: Outline) -> Iterator[Finding]:
+    if outline.lacks_thesis:
+        parts = list(outline.parts.values())
+        yield Finding.about("no_thesis", next((part for part in parts if part.family != "other"), parts[0]))
+
+
+def _weak_parts(outline: Outline) -> Iterator[Finding]:
+    """Long passages that do little come first, since they have most to gain."""
+    weak = (part for part in outline.parts.values() if part.verdict == "weak")
+    support = {part for point in outline.points for part in outline.backing(point)}
+    for part in sorted(weak, key=lambda part: (part.start - part.end) * (0.5 - _quality(part))):
+        if part.family == "thesis":
+            yield Finding.about("weak_thesis", part)
+        elif part.family == "evidence":
+            yield Finding.about("weak_evidence", part)
+        elif part.family == "claim" and part in outline.points:
+            yield Finding.about("weak_claim", part)
+        elif part.family == "restatement" and part.paragraph == len(outline.paragraphs) - 1:
+            yield Finding.about("weak_ending", part)
+        elif part.family == "elaboration" and part in support and _is_reasoning(outline, part):
+            yield Finding.about("weak_reasoning", part)
+
+
+def _is_reasoning(outline: Outline, part: Part) -> bool:
+    """An opening that sets the scene, or a last word after the conclusion, needs no proof."""
+    link = outline.links.get(part.number)
+    return not link or (link.types[0] != "background" and outline.parts[link.target].family != "restatement")
+
+
+def _no_evidence(outline: Outline) -> Iterator[Finding]:
+    for number in outline.unbacked:
+        yield Finding.about("no_evidence", outline.parts[number], outline.near(outline.parts[number]))
+
+
+def _unexplained_evidence(outline: Outline) -> Iterator[Finding]:
     """A paragraph ends on evidence, and the next does not take it up."""
     # A bare "premise" may itself be the explanation.
-    for evidence in (part for part in parts if part.label in EVIDENCE):
-        after = parts[evidence.number : evidence.number + 1]
-        moves_on = all(p.paragraph > evidence.paragraph and p.family in _ASSERTIONS for p in after)
-        if moves_on and not any(p.number > evidence.number for p in outline.children[evidence.number]):
-            yield _step("unexplained_evidence", evidence, [evidence, *after])
+    for evidence in (part for part in outline.parts.values() if part.label in EVIDENCE):
+        after = outline.parts.get(evidence.number + 1)
+        moves_on = after is None or (after.paragraph > evidence.paragraph and after.asserts)
+        if moves_on and not any(part.number > evidence.number for part in outline.children[evidence.number]):
+            yield Finding.about("unexplained_evidence", evidence, filter(None, [evidence, after]))
 
 
-def _run_on(outline: Outline) -> Iterator[Step]:
-    """The longest sentence that earned marks, if it is too long. This needs no miner."""
+def _habits(outline: Outline, slips: Sequence[Slip]) -> Iterator[Finding]:
+    """Each kind of slip that recurs, commonest first, at the sentence that has most of them."""
+    for kind, count in Counter(slip.kind for slip in slips).most_common():
+        if count >= _FEWEST_SLIPS:
+            own = [slip for slip in slips if slip.kind == kind]
+            by_sentence = {
+                sentence: [slip for slip in own if sentence.start <= slip.start < sentence.end]
+                for sentence in outline.document.sentences
+            }
+            worst = max(by_sentence, key=lambda sentence: len(by_sentence[sentence]))
+            words = dict.fromkeys(outline.quote(slip.start, slip.end) for slip in by_sentence[worst])
+            yield Finding(kind, worst.start, worst.end, words=tuple(words))
+
+
+def _run_on(outline: Outline) -> Iterator[Finding]:
+    """The longest sentence that earned marks, if it is too long."""
     language = get_language(outline.document.language)
     sentences = sorted(outline.document.sentences, key=lambda sentence: -len(sentence.text))
     kept = (s for s in sentences if not any(span.start <= s.start < span.end for span in outline.set_aside))
     for sentence in islice(kept, 1):
         if len(language.token.findall(sentence.text)) > language.long_sentence:
-            yield Step("long_sentence", sentence.start, sentence.end)
-
-
-def _step(kind: str, part: Part, grounds: Iterable[Part]) -> Step:
-    """It is as sure as that every part it rests on has the right type."""
-    return Step(kind, part.start, part.end, part, prod(ground.confidence for ground in grounds))
+            yield Finding("long_sentence", sentence.start, sentence.end)

@@ -5,13 +5,18 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, islice, takewhile
+from typing import Self
 
 from aes.core.analysis import SetAside
-from aes.core.argument import Argument, Relation, Span
+from aes.core.argument import EFFECTIVE, INEFFECTIVE, Argument, Relation, Span
 from aes.core.document import Document
-from aes.core.scheme import EVIDENCE, HORIZONTAL
-from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, label_of, roles_of
+from aes.core.scheme import COMPONENT_TYPES, EVIDENCE, HORIZONTAL
+from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, label_of
+from aes.grading.scored import Scored
+from aes.languages import get_language
+from aes.languages.preparation import prepare
 
 _FAMILIES = dict.fromkeys([*EVIDENCE, PREMISE], "evidence") | {
     MAJOR_CLAIM: "thesis",
@@ -19,6 +24,7 @@ _FAMILIES = dict.fromkeys([*EVIDENCE, PREMISE], "evidence") | {
     "restated_claim": "restatement",
     "elaboration": "elaboration",
 }
+_ASSERTIONS = ("thesis", "claim", "restatement")
 _WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff00-\uffef])\s*[\r\n]\s*")
 
 
@@ -31,6 +37,18 @@ class Part:
     label: str
     confidence: float
     paragraph: int
+    quality: float | None = None
+
+    @property
+    def verdict(self) -> str | None:
+        """Either "strong" or "weak". None for what lies between, was not judged, or does not argue."""
+        if self.quality is None or self.family == "other":
+            return None
+        return "strong" if self.quality >= EFFECTIVE else "weak" if self.quality <= INEFFECTIVE else None
+
+    @property
+    def asserts(self) -> bool:
+        return self.family in _ASSERTIONS
 
     @property
     def family(self) -> str:
@@ -64,11 +82,82 @@ class Outline:
         self.children: dict[int, list[Part]] = defaultdict(list)
         for relation in sorted(relations, key=lambda relation: relation.source):
             self._add(relation)
-        roles = roles_of({number: part.label for number, part in self.parts.items()}, relations)
-        supported = {
-            r.target for r in relations if roles.get(r.source) == PREMISE and r.types[0] not in HORIZONTAL
-        }
-        self.dangling = {part.number for part in self.of("claim")} - supported if relations else set()
+
+    @classmethod
+    def of_scored(cls, scored: Scored) -> Self | None:
+        """None for an essay that was not analysed."""
+        text, analysis = scored.essay.text, scored.analysis
+        if not analysis.ok or analysis.language is None:
+            return None
+        return cls(text, prepare(text, analysis.language), analysis.argument, analysis.set_aside)
+
+    @cached_property
+    def is_understood(self) -> bool:
+        """Labels that we don't know may be the very thesis or evidence that seems to be missing."""
+        return bool(self.parts) and all(p.label in (*COMPONENT_TYPES, PREMISE) for p in self.parts.values())
+
+    @property
+    def lacks_thesis(self) -> bool:
+        return self.is_understood and not self.of("thesis")
+
+    @property
+    def heading(self) -> list[str]:
+        """The title and name lines above the body."""
+        return [self.quote(line.start, line.end) for line in self.document.heading]
+
+    @cached_property
+    def sides(self) -> dict[int, str]:
+        """By number, each claim that is a "counter" to the writer's view, or the "rebuttal" of one."""
+        claims = {part.number for part in self.of("claim")}
+        sides = {}
+        for relation in self.sideways:
+            if relation.types[0] == "concession" and {relation.source, relation.target} <= claims:
+                sides |= {relation.source: "counter", relation.target: "rebuttal"}
+        opposed = (n for n in claims if n in self.links and self.links[n].types[0] == "negative")
+        return dict.fromkeys(opposed, "counter") | sides
+
+    @cached_property
+    def points(self) -> list[Part]:
+        """What the writer has to prove: the claims on their own side, or failing those the thesis."""
+        own = [claim for claim in self.of("claim") if self.sides.get(claim.number) != "counter"]
+        return own or self.of("thesis")
+
+    @cached_property
+    def unbacked(self) -> dict[int, str]:
+        """By number, the points with "no_support" at all, and those with reasons but "no_evidence".
+
+        The map and the advice both read this, so that they cannot disagree.
+        """
+        lacks = {}
+        for point in self.points if self.is_understood else ():
+            if not any(part.family == "evidence" for part in self.near(point)):
+                is_explained = any(part.family == "elaboration" for part in self.backing(point))
+                lacks[point.number] = "no_evidence" if is_explained else "no_support"
+        return lacks
+
+    @cached_property
+    def length(self) -> int:
+        """Of the body, as a teacher counts it: in words, or in 字."""
+        return get_language(self.document.language).length(
+            self.text[self.paragraphs[0][0] : self.paragraphs[-1][1]]
+        )
+
+    def role(self, part: Part) -> str:
+        """Its family, or for a claim its side if it has one."""
+        return self.sides.get(part.number, part.family)
+
+    def backing(self, point: Part) -> set[Part]:
+        """What serves a point, and what follows it up to the next one: links are less sure than types."""
+        following = takewhile(lambda part: not part.asserts, islice(self.parts.values(), point.number, None))
+        return {*following, *(part for part, depth in self.below(point) if depth)}
+
+    def near(self, point: Part) -> set[Part]:
+        """The point with every part that a reader might take as its evidence."""
+        if len(self.paragraphs) > 1:
+            beside = [part for part in self.parts.values() if part.paragraph == point.paragraph]
+        else:
+            beside = [self.parts[number] for number in (point.number - 1, point.number) if number]
+        return {*beside, *self.backing(point)}
 
     def of(self, *families: str) -> list[Part]:
         return [part for part in self.parts.values() if part.family in families]
@@ -80,6 +169,15 @@ class Outline:
             part, depth = waiting.pop()
             yield part, depth
             waiting += [(child, depth + 1) for child in reversed(self.children[part.number])]
+
+    def anchor_at(self, offset: int) -> str:
+        """The id of the place in the marked text that holds this character."""
+        for span in self.set_aside:
+            if span.start <= offset < span.end:
+                return f"aside-{span.start}"
+        return next(
+            (f"part-{n}" for n, part in self.parts.items() if part.start <= offset < part.end), "text"
+        )
 
     def quote(self, start: int, end: int) -> str:
         """The writer's own characters. A browser would show a hard wrap in Chinese as a space."""
@@ -108,8 +206,8 @@ class Outline:
             aside = bisect_right(starts_aside, start) - 1
             if aside < 0 or self.set_aside[aside].end < component.end:
                 number += 1
-                label = label_of(component.type)
-                yield index, Part(number, start, component.end, label, component.confidence, paragraph)
+                label, confidence, quality = label_of(component.type), component.confidence, component.quality
+                yield index, Part(number, start, component.end, label, confidence, paragraph, quality)
 
 
 def _paragraphs(document: Document) -> Iterator[Span]:

@@ -1,12 +1,13 @@
-"""Score a whole batch: the table of scores with near-copies flagged, people's marks and the report."""
+"""Score a whole batch: the table of scores with near-copies flagged, people's marks and the pages."""
 
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 import pandas as pd
 
@@ -23,15 +24,15 @@ from aes.grading.scored import Scored
 from aes.grading.scoring import ModelChoice, open_model, score_essays
 from aes.languages.wording import DEFAULT_LANGUAGE, Message, translated
 from aes.pipeline.options import RunOptions
+from aes.report.feedback import check_min_length, feedback_for
+from aes.report.sheets import Sheets, open_sheets
+from aes.report.writer import Report, open_report
 from aes.scoring.earlier import added_columns, is_table_of_scores, typed_marks
 from aes.scoring.given_marks import is_given, is_same_mark, models_in_use
 from aes.scoring.gradebook import Gradebook
 from aes.scoring.overrides import Overrides
 from aes.scoring.summary import Summary
 from aes.stats.near_copies import near_copies
-
-if TYPE_CHECKING:
-    from aes.report.writer import Report
 
 _SPOOL_BYTES_IN_MEMORY = 1_000_000
 _FIRST_COLUMNS = ("id", "score", "raw_score", "status", "flags")
@@ -44,6 +45,9 @@ def score(
     *,
     report: StrPath | None = None,
     report_language: str | None = None,
+    feedback: StrPath | None = None,
+    feedback_marks: bool = True,
+    min_length: int | None = None,
     overrides: StrPath | None = None,
     overrides_encoding: str | None = None,
     **options: Unpack[RunOptions],
@@ -59,6 +63,12 @@ def score(
         A folder for the teacher's pages.
     report_language : {"en", "zh"}, optional
         That of the pages. By default it is each essay's own.
+    feedback : path, optional
+        A folder for a sheet for each student, in the essay's language, and a document that prints them all.
+    feedback_marks : bool
+        Whether the sheets show the mark and the criteria.
+    min_length : int, optional
+        The least length that was asked for, in words or in 字. Pages point out shorter essays.
     overrides : path, optional
         A sheet of marks and notes by a person, which stand in place of the machine's.
     overrides_encoding : str, optional
@@ -77,8 +87,8 @@ def score(
           id  status
     0  en-01  scored
     """
-    batch = _Batch.of(inputs, model, overrides, overrides_encoding)
-    with batch.reporting(report, report_language):
+    batch = _Batch.of(inputs, model, overrides, overrides_encoding, min_length)
+    with batch.writing_pages(report, report_language, feedback, feedback_marks):
         return pd.DataFrame(list(batch.rows(options)), index=index_of(inputs))
 
 
@@ -89,6 +99,9 @@ def write_scores(
     *,
     report: StrPath | None = None,
     report_language: str | None = None,
+    feedback: StrPath | None = None,
+    feedback_marks: bool = True,
+    min_length: int | None = None,
     overrides: StrPath | None = None,
     overrides_encoding: str | None = None,
     fill: StrPath | None = None,
@@ -101,12 +114,14 @@ def write_scores(
 
     Parameters
     ----------
-    essays, model, report, report_language, overrides, overrides_encoding, **options
+    essays, model, report, report_language, feedback, feedback_marks, min_length
+        As for `score`.
+    overrides, overrides_encoding, **options
         As for `score`.
     output : path or None
         A .csv, .tsv, .xlsx or .jsonl file. None prints CSV.
     fill : path, optional
-        A gradebook. `output` is then a copy of it with the marks filled in, as from `fill_gradebook`.
+        A gradebook. `output` is then a copy of it with marks and feedback, as from `fill_gradebook`.
     fill_column : str, optional
         The heading of the gradebook's column for the marks.
     force : bool
@@ -130,16 +145,12 @@ def write_scores(
         raise AesError(Message("scoring.fill_needs_output"))
     if fill_column and not fill:
         raise AesError(Message("scoring.column_needs_fill"))
-    batch = _Batch.of(essays, model, overrides, overrides_encoding, fill, fill_column)
-    with batch.reporting(report, report_language):
-        if (
-            batch.report
-            and report
-            and output
-            and Path(output).resolve().is_relative_to(Path(report).resolve())
-        ):
-            # The report replaces its whole folder, so a table inside it must arrive with it.
-            output = batch.report.folder / Path(output).resolve().relative_to(Path(report).resolve())
+    batch = _Batch.of(essays, model, overrides, overrides_encoding, min_length, fill, fill_column)
+    with batch.writing_pages(report, report_language, feedback, feedback_marks):
+        for pages, folder in (batch.report, report), (batch.feedback, feedback):
+            if pages and folder and output and _is_within(output, folder):
+                # Pages replace their whole folder, so a table inside it must arrive with them.
+                output = pages.folder / Path(output).resolve().relative_to(Path(folder).resolve())
         rows = batch.rows(options, reason_language)
         if batch.gradebook and output:
             with batch.gradebook.writing(output, force):
@@ -151,6 +162,14 @@ def write_scores(
     return batch.summary
 
 
+def _feedback_text(scored: Scored, min_length: int | None) -> str:
+    return feedback_for(scored, min_length=min_length).as_text()
+
+
+def _is_within(path: StrPath, folder: StrPath) -> bool:
+    return Path(path).resolve().is_relative_to(Path(folder).resolve())
+
+
 @dataclass
 class _Batch:
     essays: Iterable[Essay]
@@ -158,7 +177,9 @@ class _Batch:
     sheets: list[Overrides]
     """People's marks. A later sheet's take the place of an earlier one's."""
     gradebook: Gradebook | None = None
-    report: "Report | None" = None
+    min_length: int | None = None
+    report: Report | None = None
+    feedback: Sheets | None = None
     summary: Summary = field(default_factory=lambda: Summary("scored"))
 
     @classmethod
@@ -168,9 +189,11 @@ class _Batch:
         choice: ModelChoice,
         overrides: StrPath | None,
         encoding: str | None,
+        min_length: int | None,
         fill: StrPath | None = None,
         fill_column: str | None = None,
     ) -> Self:
+        check_min_length(min_length)
         essays, model = as_essays(inputs), open_model(choice)
         sheets, gradebook = Overrides.of_joined_sheets(essays, model, strict=bool(model or fill)), None
         if overrides or fill:
@@ -179,19 +202,24 @@ class _Batch:
             id_column = essays.id_column if isinstance(essays, Essays) else None
         if fill:
             models = models_in_use(model)
-            gradebook = Gradebook(fill, students, models, fill_column, encoding=encoding, id_column=id_column)
+            hook = partial(_feedback_text, min_length=min_length)
+            gradebook = Gradebook(fill, students, models, fill_column, hook, encoding, id_column)
             sheets.append(gradebook.marks(model))
         if overrides:
             sheets.append(Overrides.read(overrides, students, model, encoding, id_column))
-        return cls(essays, model, sheets, gradebook)
+        return cls(essays, model, sheets, gradebook, min_length)
 
     @contextmanager
-    def reporting(self, folder: StrPath | None, language: str | None) -> Iterator[None]:
+    def writing_pages(
+        self, report: StrPath | None, language: str | None, feedback: StrPath | None, marks: bool
+    ) -> Iterator[None]:
+        if report and feedback and (_is_within(report, feedback) or _is_within(feedback, report)):
+            raise AesError(Message("feedback.same_folder"))
         with ExitStack() as stack:
-            if folder is not None:
-                from aes.report.writer import open_report
-
-                self.report = stack.enter_context(open_report(folder, language))
+            if report is not None:
+                self.report = stack.enter_context(open_report(report, language, self.min_length))
+            if feedback is not None:
+                self.feedback = stack.enter_context(open_sheets(feedback, marks))
             yield
 
     def rows(self, options: RunOptions, language: str = DEFAULT_LANGUAGE) -> Iterator[dict[str, Any]]:
@@ -263,6 +291,8 @@ class _Batch:
             self.summary.models[scored.model.language] = scored.model
         if self.report:
             self.report.add(scored)
+        if self.feedback:
+            self.feedback.add(scored, feedback_for(scored, min_length=self.min_length))
         if self.gradebook:
             self.gradebook.add(scored)
         return row

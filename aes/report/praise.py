@@ -1,0 +1,47 @@
+"""One thing that an essay does well."""
+
+from collections.abc import Sequence
+
+from aes.report.advice import Finding
+from aes.report.outline import Outline, Part
+
+_STRONG = {
+    "evidence": "strong_evidence",
+    "rebuttal": "strong_rebuttal",
+    "thesis": "strong_thesis",
+    "claim": "strong_claim",
+    "elaboration": "strong_reasoning",
+}
+"""By role, the most worth repeating first."""
+_PRESENT = {"thesis": "has_thesis", "claim": "has_claim", "evidence": "has_evidence"}
+_LEAST_CONFIDENCE = 0.5
+"""Praise names a passage's role, so that role must be likelier than all others together."""
+
+
+def strength(outline: Outline, targets: Sequence[Finding] = ()) -> Finding:
+    """The best passage that no target points at.
+
+    Only a strong passage is praised for its quality. Failing one, the praise says what the best passage does,
+    and failing that only that the writer has begun.
+    """
+
+    def role(part: Part) -> str:
+        link = outline.links.get(part.number)
+        return "background" if link and link.types[0] == "background" else outline.role(part)
+
+    def is_free(passage: Part | Finding) -> bool:
+        return not any(target.overlaps(passage) for target in targets)
+
+    parts = [part for part in outline.parts.values() if part.confidence >= _LEAST_CONFIDENCE]
+    parts = sorted(filter(is_free, parts), key=lambda part: -(part.quality or 0))
+    for wanted, kind in _STRONG.items():
+        for part in parts:
+            if part.verdict == "strong" and role(part) == wanted:
+                return Finding.about(kind, part)
+    for part in parts:
+        if part.verdict != "weak" and role(part) in _PRESENT:
+            return Finding.about(_PRESENT[role(part)], part)
+    sentences = [
+        Finding("has_begun", sentence.start, sentence.end) for sentence in outline.document.sentences
+    ]
+    return next(filter(is_free, sentences), sentences[0])
