@@ -53,7 +53,8 @@ def weaknesses(outline: Outline, slips: Sequence[Slip] = (), flags: Collection[s
     """All that is sure enough to say. Within each side of the writing, the most pressing comes first."""
     least = thresholds(outline.document.language)
     sure_gaps = [gap for gap in gaps(outline) if gap.sureness >= least.get(gap.kind, inf)]
-    argued = [*_no_thesis(outline), *_weak_parts(outline), *filter(_is_worth_filling, sure_gaps)]
+    to_fill = [gap for gap in sure_gaps if not _works_anyway(outline, gap)]
+    argued = [*_no_thesis(outline), *_weak_parts(outline), *to_fill]
     return [
         *_set_aside(outline),
         *_of_the_whole(outline, flags),
@@ -64,16 +65,17 @@ def weaknesses(outline: Outline, slips: Sequence[Slip] = (), flags: Collection[s
 
 
 def room_to_grow(outline: Outline, kind: str = "go_further") -> Finding:
-    """The point with the least good support, or the shortest paragraph. It is not called weak."""
+    """The claim with the least good support, or else the slightest passage. It is not called weak."""
 
-    def support(point: Part) -> float:
-        return sum((part.end - part.start) * _quality(part) for part in outline.backing(point))
+    def worth(*parts: Part) -> float:
+        return sum((part.end - part.start) * _quality(part) for part in parts)
 
-    reasons = [point for point in outline.points if point.number not in outline.sides] or outline.points
-    if reasons:
-        return Finding.about(
-            kind, min(reasons, key=lambda point: (point.verdict == "strong", support(point)))
-        )
+    claims = [claim for claim in outline.of("claim") if claim.number not in outline.sides]
+    if claims:
+        return Finding.about(kind, min(claims, key=lambda claim: worth(*outline.backing(claim))))
+    support = [part for part in outline.of("evidence", "elaboration") if _is_reasoning(outline, part)]
+    if passages := support or outline.points:
+        return Finding.about(kind, min(passages, key=_quality))
     body = outline.paragraphs[1:-1] or outline.paragraphs
     return Finding(kind, *min(body, key=lambda paragraph: paragraph[1] - paragraph[0]))
 
@@ -85,9 +87,10 @@ def gaps(outline: Outline) -> Iterator[Finding]:
             yield from sorted(find(outline), key=lambda gap: -gap.sureness)
 
 
-def _is_worth_filling(gap: Finding) -> bool:
-    """A passage that works as it is needs no mending."""
-    return gap.part is not None and gap.part.verdict != "strong"
+def _works_anyway(outline: Outline, gap: Finding) -> bool:
+    """A strong passage, or a claim with strong reasoning, needs no mending."""
+    reasoning = outline.backing(gap.part) if gap.part and gap.part.asserts else ()
+    return any(part and part.verdict == "strong" for part in (gap.part, *reasoning))
 
 
 def _quality(part: Part) -> float:

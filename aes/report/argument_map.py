@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from aes.core.argument import Relation
-from aes.core.display import shorten
 from aes.report.outline import Outline, Part
 
 _DEEPEST_INDENT = 4
@@ -39,7 +38,7 @@ def lay_out(outline: Outline) -> list[Box]:
     rows_at = {0: trees}
     for root in sorted(roots, key=lambda part: part.family != "thesis"):
         for part, depth in outline.below(root):
-            excerpt = shorten(outline.quote(part.start, part.end), _EXCERPT)
+            excerpt = outline.excerpt(part.start, part.end, _EXCERPT)
             box = Box(part, excerpt, outline.links.get(part.number), arriving[part.number])
             rows_at[min(depth, _DEEPEST_INDENT)].append(box)
             rows_at[depth + 1] = box.children if depth < _DEEPEST_INDENT else []

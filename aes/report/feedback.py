@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from aes.core.argument import Span
-from aes.core.display import shorten
 from aes.core.errors import AesError
 from aes.grading.scored import Scored
 from aes.grading.scoring import score_essays
@@ -17,8 +16,6 @@ from aes.report.gains import choose_targets
 from aes.report.outline import Outline
 from aes.report.praise import strength
 
-_LONGEST_QUOTE = 190
-"""In columns: two lines of a printed sheet."""
 _MOST_WORDS_NAMED = 4
 
 
@@ -172,14 +169,6 @@ def amount(count: int, outline: Outline, language: str) -> str:
     return say(language, f"feedback.units.{outline.document.language}", count=count)
 
 
-def excerpt(outline: Outline, start: int, end: int) -> str:
-    """The beginning of a passage, on one line. No English word is cut in two."""
-    whole = " ".join(outline.quote(start, end).split())
-    cut = shorten(whole, _LONGEST_QUOTE)
-    words, _, last = cut.removesuffix("…").rpartition(" ")
-    return f"{words}…" if cut != whole and words and last.isascii() else cut
-
-
 def _said(group: str, finding: Finding, outline: Outline, language: str, values: Mapping[str, str]) -> Remark:
     marks = wording(language, "report")
     words = marks["comma"].join(map(marks["quoted"].format, finding.words[:_MOST_WORDS_NAMED]))
@@ -189,7 +178,7 @@ def _said(group: str, finding: Finding, outline: Outline, language: str, values:
         say(language, f"feedback.{group}.{finding.kind}.heading"),
         say(language, f"feedback.{group}.{finding.kind}.sentence", words=words, **values),
         (finding.start, finding.end),
-        excerpt(outline, finding.start, finding.end),
+        outline.excerpt(finding.start, finding.end),
     )
 
 
@@ -198,5 +187,5 @@ def _said_of_change(change: Change, outline: Outline, language: str) -> Remark:
     lengths = {f"length_{when}": amount(count, outline, language) for when, count in change.numbers.items()}
     values = {"criteria": say(language, "report.comma").join(names), **change.numbers, **lengths}
     sentence = say(language, f"feedback.changes.{change.kind}", **values)
-    quote = excerpt(outline, *change.span) if change.span else ""
+    quote = outline.excerpt(*change.span) if change.span else ""
     return Remark(f"change-{change.kind}", change.kind, "", sentence, change.span, quote)

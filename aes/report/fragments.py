@@ -16,7 +16,7 @@ from aes.grading.scored import Scored
 from aes.grading.total import Total
 from aes.report.argument_map import lay_out
 from aes.report.marked_text import marked_paragraphs
-from aes.report.marks import trait_marks, weighed_criteria
+from aes.report.marks import trait_marks, typical_values, weighed_criteria
 from aes.report.outline import Outline
 from aes.report.reasons import reasons_for
 from aes.report.wording import templates
@@ -76,8 +76,7 @@ class Fragments:
             return self.criteria() if with_criteria else Markup()
         if scored.explanation is None:
             raise ValueError("A report needs the reasons for each score: use score_essays(explain=True).")
-        typical = {**(grader.prior.typical if grader.prior else {}), **grader.typical}
-        reasons = reasons_for(scored.explanation, typical)
+        reasons = reasons_for(scored.explanation, typical_values(grader))
         level = int(np.searchsorted(grader.scale.levels, scored.score or 0))
         # A total's mark is the sum of its criteria's, and not read off its raw score.
         cuts = [None, *grader.calibration.cuts, None][level : level + 2]

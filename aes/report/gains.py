@@ -11,6 +11,7 @@ from aes.grading.fitted import FittedGrader
 from aes.grading.scored import Scored
 from aes.grading.total import Total
 from aes.report.advice import Finding
+from aes.report.marks import trait_marks
 
 MOST_TARGETS = 2
 _URGENT = (*SET_ASIDE_REASONS, "off_topic", "not_an_argument", "no_thesis", "too_short")
@@ -57,13 +58,11 @@ def choose_targets(found: Sequence[Finding], scored: Scored) -> list[Finding]:
 
 def _gains(scored: Scored) -> dict[str, float]:
     """What each criterion would add at full marks. A person's mark for it counts before the machine's."""
-    given = (
-        scored.override.traits if scored.override and scored.traits.keys() >= scored.criteria.keys() else {}
-    )
+    given = {mark.name: mark.score for mark in trait_marks(scored) if mark.is_criterion and mark.given}
     gains = {}
     for name, criterion in scored.criteria.items():
         if scored.grader and criterion.grader and criterion.raw_score is not None:
-            hers = given[name].score if name in given else None
+            hers = given.get(name)
             room = criterion.grader.scale.maximum - (criterion.raw_score if hers is None else hers)
             gains[name] = max(room, 0) * _worth(scored.grader)[name]
     return gains

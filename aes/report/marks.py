@@ -1,8 +1,10 @@
 """An essay's marks as they are shown: a person's wherever she gave one, and the machine's beside it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from aes.features.catalogue import CRITERION_COLUMNS
+from aes.grading.fitted import FittedGrader
 from aes.grading.model import Model
 from aes.grading.scale import Scale
 from aes.grading.scored import Override, Scored
@@ -71,7 +73,8 @@ def trait_marks(scored: Scored) -> list[Mark]:
     """The model's traits and any that only a person marked. Failing those, the criteria that it weighs."""
     given = {name: own for name, own in scored.override.traits.items() if own.mark} if scored.override else {}
     marks = [_mark(scored, name, trait, given.get(name)) for name, trait in scored.traits.items()]
-    marks += [Mark(name, None, None, own) for name, own in given.items() if name not in scored.traits]
+    hers_alone = [name for name in given if name not in scored.traits]
+    marks += [Mark(name, None, None, given[name], name in CRITERION_COLUMNS) for name in hers_alone]
     return marks if scored.traits else marks + weighed_criteria(scored)
 
 
@@ -100,9 +103,27 @@ def is_no_exam_mark(model: Model | None) -> bool:
     return model is not None and model.language == "zh" and model.name == Model.builtin("zh").name
 
 
+def typical_values(grader: FittedGrader) -> dict[str, float]:
+    """The training median of every column that bears on a grader's score."""
+    return {**(grader.prior.typical if grader.prior else {}), **grader.typical}
+
+
 def _mark(scored: Scored, name: str, trait: Scored, given: Override | None) -> Mark:
-    grader, scale = scored.grader, trait.grader.scale if trait.grader else None
-    if grader is None or name not in scored.criteria or scored.criteria[name].grader is not trait.grader:
+    scale = trait.grader.scale if trait.grader else None
+    if (
+        scored.grader is None
+        or name not in scored.criteria
+        or scored.criteria[name].grader is not trait.grader
+    ):
         return Mark(name, scale, trait.score, given)
-    typical = {**(grader.prior.typical if grader.prior else {}), **grader.typical}
-    return Mark(name, scale, trait.score, given, True, typical.get(CRITERION_COLUMNS[name]))
+    return Mark(name, scale, trait.score, given, True, _typical_marks(scored.grader).get(name))
+
+
+@lru_cache(maxsize=8)
+def _typical_marks(grader: FittedGrader) -> dict[str, float]:
+    typical = typical_values(grader)
+    return {
+        name: float(criterion.grade(typical[CRITERION_COLUMNS[name]]))
+        for name, criterion in grader.criteria.items()
+        if CRITERION_COLUMNS[name] in typical
+    }

@@ -11,6 +11,7 @@ from typing import Self
 
 from aes.core.analysis import SetAside
 from aes.core.argument import EFFECTIVE, INEFFECTIVE, Argument, Relation, Span
+from aes.core.display import shorten
 from aes.core.document import Document
 from aes.core.scheme import COMPONENT_TYPES, EVIDENCE, HORIZONTAL
 from aes.features.graph import CLAIM, MAJOR_CLAIM, PREMISE, label_of
@@ -25,6 +26,8 @@ _FAMILIES = dict.fromkeys([*EVIDENCE, PREMISE], "evidence") | {
     "elaboration": "elaboration",
 }
 _ASSERTIONS = ("thesis", "claim", "restatement")
+_LONGEST_QUOTE = 190
+"""In columns: two lines of a printed sheet."""
 _WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff00-\uffef])\s*[\r\n]\s*")
 
 
@@ -182,6 +185,13 @@ class Outline:
     def quote(self, start: int, end: int) -> str:
         """The writer's own characters. A browser would show a hard wrap in Chinese as a space."""
         return _WRAP_IN_CHINESE.sub("", self.text[start:end])
+
+    def excerpt(self, start: int, end: int, room: int = _LONGEST_QUOTE) -> str:
+        """The beginning of a passage, on one line. No English word is cut in two."""
+        whole = " ".join(self.quote(start, end).split())
+        cut = shorten(whole, room)
+        words, _, last = cut.removesuffix("…").rpartition(" ")
+        return f"{words}…" if cut != whole and words and last.isascii() else cut
 
     def _add(self, relation: Relation) -> None:
         above = relation.target

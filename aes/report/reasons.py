@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from aes.features.catalogue import CATALOGUE, CRITERIA, LEARNED_GROUPS, Feature
 from aes.grading.scored import Explanation
@@ -12,6 +13,11 @@ _FEATURES_SHOWN = 2
 _REASONS_NAMED = 2
 _NOTABLE = 0.1
 """Of the largest row. Naming anything smaller would bury the ones that matter."""
+_APART = ("length", "prompt", *LEARNED_GROUPS)
+"""The groups of features that measure something other than the criteria do."""
+_FINER = ("finer_argument", "finer_language")
+"""The other groups only adjust the criteria. Under their own names they would seem to contradict them."""
+_OF_LANGUAGE = ("vocabulary", "grammar", "conventions", "language", "lexical")
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,6 @@ class Reason:
     """A criterion's column, a feature group, or the reason for a deduction."""
     amount: float
     details: list[Detail]
-    is_plain: bool
-    """Whether a reader can see it for themselves: a deduction, or a criterion that stands out that way."""
 
 
 @dataclass(frozen=True)
@@ -53,43 +57,49 @@ class Reasons:
         return self._named([reason for reason in reversed(self.rows) if reason.amount < 0])
 
     def _named(self, rows: list[Reason]) -> list[str]:
-        """The largest of these rows, and after it plain ones before others."""
-        notable = [reason for reason in rows if abs(reason.amount) > _NOTABLE * self.largest]
-        rest = sorted(notable[1:], key=lambda reason: not reason.is_plain)
-        return [reason.name for reason in [*notable[:1], *rest][:_REASONS_NAMED]]
+        """The largest of these rows. The finer points are named only for want of any other."""
+        notable = [reason.name for reason in rows if abs(reason.amount) > _NOTABLE * self.largest]
+        return [name for name in notable if name not in _FINER][:_REASONS_NAMED] or notable[:1]
 
 
 def reasons_for(explanation: Explanation, typical: Mapping[str, float]) -> Reasons:
-    """A row for each criterion, feature group and deduction that moved the score."""
+    """A row for each criterion, group of features and deduction that moved the score."""
+    largest_first = sorted(explanation.contributions.items(), key=lambda item: -abs(item[1]))
+    has_criteria = any(CATALOGUE[name].group == CRITERIA for name in explanation.contributions)
     amounts: dict[str, float] = defaultdict(float, explanation.deductions)
-    for name, amount in explanation.contributions.items():
-        amounts[_row_of(name)] += amount
+    telling: dict[str, list[tuple[Feature, float]]] = defaultdict(list)
+    for name, amount in largest_first:
+        feature = CATALOGUE[name]
+        # "More commas than usual, so less" explains nothing: only what is better or worse than typical does.
+        is_telling = amount * feature.direction * (explanation.values[name] - typical[name]) > 0
+        row = _row_of(feature, is_telling) if has_criteria else feature.group
+        amounts[row] += amount
+        if is_telling and feature.group not in (CRITERIA, *LEARNED_GROUPS) and abs(amount) >= 0.005:
+            telling[row].append((feature, amount))
     base, total = round(explanation.base, 2), round(explanation.base + sum(amounts.values()), 2)
     rounded = _round_to_total({row: amount for row, amount in amounts.items() if amount}, total - base)
 
-    details: dict[str, list[Detail]] = defaultdict(list)
-    plain = set(explanation.deductions)
-    for name, amount in sorted(explanation.contributions.items(), key=lambda item: -abs(item[1])):
-        feature, row, value = CATALOGUE[name], _row_of(name), explanation.values[name]
-        # "More commas than usual, so less" explains nothing, nor does a detail that pulls against its row.
-        if amount * feature.direction * (value - typical[name]) <= 0 or amount * rounded.get(row, 0) <= 0:
-            continue
-        if feature.group == CRITERIA:
-            plain.add(row)
-        elif (
-            feature.group not in LEARNED_GROUPS
-            and abs(amount) >= 0.005
-            and len(details[row]) < _FEATURES_SHOWN
-        ):
-            detail = Detail(feature, _written(feature, value), _written(feature, typical[name]))
-            details[row] += [detail] if detail.value != detail.typical else []
-    rows = [Reason(row, amount, details[row], row in plain) for row, amount in rounded.items() if amount]
+    def details(row: str) -> list[Detail]:
+        """Those that pull the way that their row does, and that differ from the typical as written."""
+        features = (feature for feature, amount in telling[row] if amount * rounded[row] > 0)
+        written = (
+            Detail(each, _written(each, explanation.values[each.name]), _written(each, typical[each.name]))
+            for each in features
+        )
+        return list(islice((detail for detail in written if detail.value != detail.typical), _FEATURES_SHOWN))
+
+    rows = [Reason(row, amount, details(row)) for row, amount in rounded.items() if amount]
     return Reasons(base, sorted(rows, key=lambda reason: -reason.amount), total)
 
 
-def _row_of(column: str) -> str:
-    group = CATALOGUE[column].group
-    return column if group == CRITERIA else group
+def _row_of(feature: Feature, is_telling: bool) -> str:
+    """A nearly typical criterion may pull a little the wrong way, since the base is a mean, not a median."""
+    if feature.group == CRITERIA and is_telling:
+        return feature.name
+    if feature.group in _APART:
+        return feature.group
+    subject = feature.name.removeprefix("criterion_") if feature.group == CRITERIA else feature.group
+    return "finer_language" if subject in _OF_LANGUAGE else "finer_argument"
 
 
 def _written(feature: Feature, value: float) -> str:

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from aes.report.advice import Finding
-from aes.report.feedback import excerpt
 from aes.report.outline import Outline
 
 _LESSONS = 3
@@ -55,14 +54,14 @@ class Reteaching:
         for kind, finding in first_of_each.items():
             self.counts[kind] += 1
             fitness = len(finding.words) + _fit(finding.start, finding.end)
-            example = Example(fitness, position, excerpt(outline, finding.start, finding.end), finding.words)
+            example = Example(fitness, position, outline.excerpt(finding.start, finding.end), finding.words)
             self._examples[kind] = heapq.nlargest(_EXAMPLES, [*self._examples[kind], example])
         for part in outline.parts.values():
             if part.verdict == "strong" and outline.role(part) == part.family:
                 fitness = (part.quality or 0) * part.confidence * _fit(part.start, part.end)
                 if part.family not in self._models or fitness > self._models[part.family].fitness:
                     self._models[part.family] = Example(
-                        fitness, position, excerpt(outline, part.start, part.end)
+                        fitness, position, outline.excerpt(part.start, part.end)
                     )
 
     def lessons(self) -> list[Lesson]:

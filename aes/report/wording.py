@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment
 
-from aes.core.display import shorten
+from aes.core.display import shorten, width
 from aes.features.catalogue import CRITERION_COLUMNS
 from aes.languages import get_language
 from aes.languages.wording import translated, wording
@@ -24,7 +24,9 @@ def report_wording(language: str) -> dict[str, Any]:
         "flags": wording(language, "flags"),
         "feedback": wording(language, "feedback"),
         "criteria": criteria,
-        "rows": groups | {column: criteria["names"][name] for name, column in CRITERION_COLUMNS.items()},
+        "rows": groups
+        | words["rows"]
+        | {column: criteria["names"][name] for name, column in CRITERION_COLUMNS.items()},
     }
 
 
@@ -33,5 +35,5 @@ def templates(language: str) -> Environment:
     speaking = environment("aes.report")
     speaking.auto_reload = False  # Or every include of every page would look at its file again.
     speaking.globals |= {"language": language, "say": report_wording(language), "translated": translated}
-    speaking.filters["shorten"] = shorten
+    speaking.filters |= {"shorten": shorten, "width": width}
     return speaking
