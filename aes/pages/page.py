@@ -11,8 +11,11 @@ from aes import __version__
 from aes.files.replacement import StrPath
 from aes.languages.wording import DEFAULT_LANGUAGE, say
 from aes.pages.figures import Figure
+from aes.pages.lists import Terms, Verdicts
 from aes.pages.tables import Table
 from aes.pages.writing import INDEX, writing_pages
+
+Block = str | Table | Figure | Terms | Verdicts
 
 
 def environment(*packages: str) -> Environment:
@@ -34,7 +37,7 @@ class Section:
     """A heading, with paragraphs, tables and figures below it."""
 
     title: str
-    blocks: Sequence[str | Table | Figure]
+    blocks: Sequence[Block]
     """A string is a paragraph of plain text."""
 
 
@@ -51,16 +54,21 @@ class Page:
     """What it is, such as "rules". Its folder replaces only a folder of the same kind."""
     attachments: Mapping[str, str | pd.DataFrame] = field(default_factory=dict)
     """More files for its folder, by name."""
+    source: str = ""
+    """A line under the title that names the input."""
+    verdicts: Verdicts | None = None
+    """What the lead rests on. They follow it at once."""
 
     def html(self) -> str:
         """The page, with its styles and figures inside it."""
         return environment().get_template("page.html").render(vars(self))
 
     def write(self, folder: StrPath) -> Path:
-        """Write the page, a CSV for each table and the attachments, or nothing. Returns the page's path."""
-        blocks = (block for section in self.sections for block in section.blocks)
+        """Write the page, its tables, figures and attachments, or nothing. Returns the page's path."""
+        blocks = [block for section in self.sections for block in section.blocks]
         tables = {f"{block.name}.csv": block.rows() for block in blocks if isinstance(block, Table)}
+        figures = [file for block in blocks if isinstance(block, Figure) for file in block.files.items()]
         with writing_pages(folder, self.kind) as draft:
-            for name, content in (*tables.items(), *self.attachments.items(), (INDEX, self.html())):
+            for name, content in (*tables.items(), *figures, *self.attachments.items(), (INDEX, self.html())):
                 draft.write(name, content)
         return Path(folder, INDEX)

@@ -19,12 +19,15 @@ class PageFolder:
 
     path: Path
 
-    def write(self, name: str, content: str | Iterable[str] | pd.DataFrame) -> None:
-        """Write a text, a text that comes in pieces, or a table."""
+    def write(self, name: str, content: str | Iterable[str] | bytes | pd.DataFrame) -> None:
+        """Write a text, a text that comes in pieces, bytes, or a table."""
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, pd.DataFrame):
             write_table(content, file)
+            return
+        if isinstance(content, bytes):
+            file.write_bytes(content)
             return
         # Essays' file names that are not valid Unicode reach us as lone surrogates.
         with file.open("w", encoding="utf-8", errors="replace") as stream:
