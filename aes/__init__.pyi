@@ -14,6 +14,7 @@ from .files.table_writing import write_table as write_table
 from .grading.grader import Grader as Grader
 from .grading.marked import marked_table as marked_table
 from .grading.model import Model as Model
+from .grading.rubric import Rubric as Rubric
 from .grading.scale import Scale as Scale
 from .grading.scored import Scored as Scored
 from .grading.scoring import score_essays as score_essays
@@ -35,7 +36,6 @@ from .report.feedback import feedback_for as feedback_for
 from .report.sheets import write_sheets as write_sheets
 from .rules.extraction import extract_rules as extract_rules
 from .rules.page import write_rules as write_rules
-from .rules.rubric import Rubric as Rubric
 from .scoring.batch import score as score
 from .scoring.batch import write_scores as write_scores
 from .scoring.exports import write_arguments as write_arguments

@@ -13,7 +13,7 @@ from sklearn.utils import estimator_checks
 
 import aes
 from aes.features.catalogue import names
-from aes.rules.rubric import Criterion
+from aes.grading.rubric import Criterion
 
 QUICK = {"kind": "linear", "groups": ["length"]}
 

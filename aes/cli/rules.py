@@ -26,10 +26,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from aes.files.replacement import check_folder, protect
     from aes.grading.model import Model
+    from aes.grading.rubric import Rubric
     from aes.languages.wording import Message
     from aes.rules.extraction import extract_rules
     from aes.rules.page import write_rules
-    from aes.rules.rubric import Rubric
 
     essays = list(essays_from(args))
     if args.rubric:

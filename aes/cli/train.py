@@ -25,23 +25,36 @@ def configure(parser: ArgumentParser) -> None:
         help="the score is the traits' sum, is learned by itself, or is their sum with these weights "
         "(default: sum, if it is so on every row or there is no score)",
     )
+    parser.add_argument(
+        "--rubric", type=Path, metavar="FILE", help="a TOML rubric whose directions and weights to obey"
+    )
     add_grading_options(parser)
     add_run_options(parser)
 
 
 def run(args: Namespace) -> int:
-    from aes.files.replacement import check_folder
+    from aes.files.replacement import check_folder, protect
+    from aes.grading.rubric import Rubric
     from aes.grading.training import train
     from aes.languages.wording import Message
 
+    if args.rubric:
+        protect(args.rubric)
     check_folder(args.output, "grader")
+    rubric = args.rubric and Rubric.load(args.rubric, args.encoding)
     essays = list(essays_from(args))
     traits = {
         name.strip(): scale or None for name, _, scale in (trait.partition("=") for trait in args.traits)
     }
     name = args.output.resolve().name
     model = train(
-        essays, traits=traits, total=args.total, name=name, **grading_options(args), **run_options(args)
+        essays,
+        traits=traits,
+        total=args.total,
+        rubric=rubric,
+        name=name,
+        **grading_options(args),
+        **run_options(args),
     )
     model.save(args.output)
     tell(model.describe(), Message("training.use_it", folder=args.output))

@@ -204,6 +204,8 @@ class FittedGrader:
                 Message("grader.lacks_features", count=len(missing), name=missing[0], groups=self.groups)
             )
         scores = {name: weights.apply(table[SOURCES[name]]) for name, weights in self.content.items()}
+        if self.kind == "tree":
+            table = with_criteria_as_marks(table, self.criteria)
         known = known_values(with_columns(table, scores), list(self.typical), self.by_paragraph)
         filled = np.where(np.isnan(known), list(self.typical.values()), known)
         return pd.DataFrame(filled, known.index, known.columns)
@@ -215,6 +217,12 @@ def with_criteria(table: pd.DataFrame, criteria: Mapping[str, FittedGrader]) -> 
     return with_columns(
         table, {CRITERION_COLUMNS[name]: grader.unscreened(table) for name, grader in missing.items()}
     )
+
+
+def with_criteria_as_marks(table: pd.DataFrame, criteria: Mapping[str, FittedGrader]) -> pd.DataFrame:
+    """The table with its criteria's raw scores turned into the marks that a reader is shown."""
+    graders = {CRITERION_COLUMNS[name]: grader for name, grader in criteria.items()}
+    return with_columns(table, {name: graders[name].grade(table[name]) for name in graders if name in table})
 
 
 def with_columns(table: pd.DataFrame, columns: Mapping[str, ArrayLike]) -> pd.DataFrame:

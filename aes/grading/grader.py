@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,13 +18,16 @@ from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS, names, with_dee
 from aes.features.content import ContentScores
 from aes.features.content_weights import DEEP_VECTOR, SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
+from aes.grading.alignment import criteria_for, fit_to_rubric
 from aes.grading.calibration import Calibration, mean_and_spread
-from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria
+from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria, with_criteria_as_marks
 from aes.grading.learners import LEARNERS, Requirement, TrainingData
 from aes.grading.limits import PRIOR, Limit
 from aes.grading.marks import ladder_numbers, read_number
 from aes.grading.profile import TrainingProfile
 from aes.grading.provenance import Provenance
+from aes.grading.readable import readable
+from aes.grading.rubric import Rubric
 from aes.grading.scale import Scale
 from aes.grading.shap_export import shap_explanation
 from aes.languages.wording import Message, unknown_choice
@@ -54,6 +58,7 @@ class Grader(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     kind : {"boosted", "tree", "linear"}
+        A tree reads only what a rule can put into words: criteria, and features that a reader can see.
     groups : list of str, optional
         The catalogue's feature groups to use. By default all that the table has.
     prior : FittedGrader, optional
@@ -73,6 +78,9 @@ class Grader(RegressorMixin, BaseEstimator):
         Criteria by name, in place of the prior's. They cannot be given beside a prior.
     limits : list of Limit, optional
         How far known changes to an essay may move its score. By default the prior's. A tree ignores them.
+    rubric : Rubric, optional
+        One to obey. The grader is then a weighted sum of what it names, whatever `kind` and `groups` say,
+        and takes only the criteria and limits from the prior.
 
     Attributes
     ----------
@@ -104,6 +112,7 @@ class Grader(RegressorMixin, BaseEstimator):
         own_features: OwnFeatures | None = None,
         criteria: Mapping[str, FittedGrader] | None = None,
         limits: Sequence[Limit] | None = None,
+        rubric: Rubric | None = None,
     ) -> None:
         self.kind = kind
         self.groups = groups
@@ -114,6 +123,7 @@ class Grader(RegressorMixin, BaseEstimator):
         self.own_features = own_features
         self.criteria = criteria
         self.limits = limits
+        self.rubric = rubric
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the marks `y`, as numbers or as people write them, from the feature table `X`.
@@ -208,11 +218,17 @@ class Grader(RegressorMixin, BaseEstimator):
         """From one essay of each family. The `weights` average 1, and are None if all are equal."""
         together = "prompt" if self.any_topic and _has_many_prompts(table) else None
         criteria = self.prior.criteria if self.prior else self.criteria or {}
+        kind, learn, prior, named = self.kind, LEARNERS[self.kind], self.prior, None
+        if self.rubric:
+            rubric, criteria = self.rubric.for_criteria(criteria), criteria_for(self.rubric, criteria)
+            kind, learn, prior, named = "linear", partial(fit_to_rubric, rubric), None, rubric.columns
         table = with_criteria(table, criteria)
-        content, self.design_ = self._training_design(table, marks, weights, together, own, criteria)
-        prior = self.prior if self.prior and self.kind != "tree" else None
-        limits = self.limits if self.limits is not None else prior.limits if prior else ()
-        columns, learn = list(self.design_.columns), LEARNERS[self.kind]
+        if kind == "tree":
+            table, prior = with_criteria_as_marks(table, criteria), None
+        named = named or self._wanted(table, own, criteria)
+        content, self.design_ = self._training_design(table, marks, weights, together, named)
+        limits = self.limits if self.limits is not None else self.prior.limits if self.prior else ()
+        columns = list(self.design_.columns)
         data = TrainingData(
             self.design_.to_numpy(),
             marks,
@@ -233,7 +249,7 @@ class Grader(RegressorMixin, BaseEstimator):
 
         screened = set(SIGNALS) <= set(table)
         return FittedGrader(
-            self.kind,
+            kind,
             dict(zip(columns, np.median(data.design, axis=0).tolist(), strict=True)),
             learn(data).mapped(stretch, shift),
             Calibration.fit(self.held_out_, marks, self.scale_, weights),
@@ -269,29 +285,38 @@ class Grader(RegressorMixin, BaseEstimator):
         prior_change = prior(limit.after) - prior(limit.before)
         return Requirement(design(limit.before), design(limit.after), prior_change, sign, limit.bound)
 
+    def _wanted(self, table: pd.DataFrame, own: Iterable[str], criteria: Iterable[str]) -> list[str]:
+        """The columns to learn from, if no rubric names them."""
+        groups = catalogue_groups(self.groups, self.own_features)
+        if self.groups is None and DEEP_VECTOR in table:
+            groups = with_deep(groups)
+        features = [
+            name
+            for name in names(groups)
+            if (name in table or SOURCES.get(name) in table) and not CATALOGUE[name].retired
+        ]
+        wanted = [*(CRITERION_COLUMNS[name] for name in criteria), *features, *own]
+        return (readable(wanted) or wanted) if self.kind == "tree" else wanted
+
     def _training_design(
         self,
         table: pd.DataFrame,
         marks: Floats,
         weights: Floats | None,
         together: str | None,
-        own: dict[str, str],
-        criteria: Iterable[str],
+        wanted: list[str],
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
-        groups = catalogue_groups(self.groups, self.own_features)
-        if self.groups is None and DEEP_VECTOR in table:
-            groups = with_deep(groups)
-        unwanted = [source for name, source in SOURCES.items() if CATALOGUE[name].group not in groups]
-        table, content = table.drop(columns=unwanted, errors="ignore"), {}
-        if not set(SOURCES.values()).isdisjoint(table):
+        kept = {SOURCES[name] for name in wanted if name in SOURCES}
+        table, content = table.drop(columns=list(set(SOURCES.values()) - kept), errors="ignore"), {}
+        if not kept.isdisjoint(table):
             scorer = ContentScores(together=together)
             # Copied into one block, or pandas warns.
             table = table.copy().assign(**scorer.fit_transform(table, marks, weights))
-            content = scorer.weights_
-        features = [name for name in names(groups) if name in table and not CATALOGUE[name].retired]
-        wanted = [*(CRITERION_COLUMNS[name] for name in criteria), *features, *own]
-        design = known_values(table, wanted, _by_paragraph(wanted)).dropna(axis=1, how="all")
+            content = {name: each for name, each in scorer.weights_.items() if name in wanted}
+        present = [name for name in wanted if name in table]
+        design = known_values(table, present, _by_paragraph(present)).dropna(axis=1, how="all")
         if design.columns.empty:
+            groups = self.rubric.groups if self.rubric else catalogue_groups(self.groups, self.own_features)
             raise AesError(Message("grader.no_features", groups=", ".join(groups)))
         return content, design.fillna(design.median())
 

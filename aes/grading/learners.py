@@ -1,7 +1,7 @@
 """The three kinds of grader. Each grows with the number of essays, and follows each feature's direction."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple, Self
 
@@ -54,6 +54,8 @@ class TrainingData:
     """Of the essays."""
     columns: Sequence[str]
     requirements: Sequence[Requirement] = ()
+    asked_directions: Mapping[str, int] = field(default_factory=dict)
+    """A rubric's, which come before the catalogue's."""
 
     def rows(self, chosen: np.ndarray) -> Self:
         """Only these essays."""
@@ -62,10 +64,11 @@ class TrainingData:
 
     @property
     def directions(self) -> list[int]:
-        return [CATALOGUE[name].direction if name in CATALOGUE else 0 for name in self.columns]
+        usual = {name: CATALOGUE[name].direction if name in CATALOGUE else 0 for name in self.columns}
+        return [self.asked_directions.get(name, usual[name]) for name in self.columns]
 
 
-class _Ridge:
+class Ridge:
     """Ridge regression over ramps, with a lighter penalty on the prior, the criteria and a few features."""
 
     def __init__(self, data: TrainingData, bends: int) -> None:
@@ -84,16 +87,20 @@ class _Ridge:
         self.gram, self.moments = weighted @ inputs, weighted @ (data.marks - self.mean)
         self.signs = np.append(np.tile(data.directions, bends + 1), 1)
 
-    def fit(self, least_changes: Sequence[float] = ()) -> Formula:
-        """`least_changes` has, for each requirement, what sign × the mean change must come to."""
+    def fit(self, least_changes: Sequence[float] = (), not_negative: Sequence[Floats] = ()) -> Formula:
+        """`least_changes` has, for each requirement, what sign × the mean change must come to.
+
+        Each of `not_negative` has a factor for each column's weight, and that sum may not fall below 0.
+        """
         required = [self._change(each) for each in self.data.requirements] if least_changes else []
+        required += [self._inputs(factors[None, None], np.zeros(1))[0] for factors in not_negative]
         coefficients = signed_ridge(
             self.gram,
             self.moments,
             _PENALTY_FOR_EACH_FEATURE * len(self.data.columns),
             self.signs,
             np.reshape(required, (-1, len(self.signs))),
-            np.array(least_changes),
+            np.append(least_changes, np.zeros(len(not_negative))),
             _FIRMNESS_OF_LIMITS * len(self.data.marks),
         )
         linear = Linear(self.knots, self.centre, coefficients[:-1].reshape(self.centre.shape) * self.factor)
@@ -128,7 +135,7 @@ def _reciprocal(spread: Floats) -> Floats:
     return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 
-def _least_changes(data: TrainingData, free: Formula) -> Floats:
+def least_changes_of(data: TrainingData, free: Formula) -> Floats:
     """The requirements' bounds in marks, going by the spread of the scores that a fit without them gives."""
     spread = free.predict(data.design, data.prior).std()
     return np.array([required.sign * required.bound * spread for required in data.requirements])
@@ -136,9 +143,9 @@ def _least_changes(data: TrainingData, free: Formula) -> Floats:
 
 def fit_linear(data: TrainingData) -> Formula:
     """A weighted sum of the features."""
-    ridge = _Ridge(data, bends=0)
+    ridge = Ridge(data, bends=0)
     free = ridge.fit()
-    return ridge.fit(list(_least_changes(data, free))) if data.requirements else free
+    return ridge.fit(list(least_changes_of(data, free))) if data.requirements else free
 
 
 def fit_boosted(data: TrainingData) -> Formula:
@@ -147,7 +154,7 @@ def fit_boosted(data: TrainingData) -> Formula:
     The ridge regression makes up for whatever the trees do against the requirements.
     """
     essays = len(data.marks)
-    ridge = _Ridge(data, bends=2)
+    ridge = Ridge(data, bends=2)
     linear = ridge.fit()
     trees = Formula(
         0.0, Linear.zero(len(data.columns)), _boost(data, linear.prior_weight), linear.prior_weight
@@ -157,7 +164,7 @@ def fit_boosted(data: TrainingData) -> Formula:
         from_trees = np.array(
             [required.sign * _mean_change(trees, required) for required in data.requirements]
         )
-        linear = ridge.fit(list((_least_changes(data, linear) - share * from_trees) / (1 - share)))
+        linear = ridge.fit(list((least_changes_of(data, linear) - share * from_trees) / (1 - share)))
     prior_weight = share * trees.prior_weight + (1 - share) * linear.prior_weight
     return replace(linear.mapped(1 - share, 0), forest=trees.forest.times(share), prior_weight=prior_weight)
 

@@ -1,5 +1,6 @@
 """Train a model on marked essays, and measure how far it can be trusted."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
@@ -15,6 +16,7 @@ from aes.files.columns import column_key
 from aes.files.opening import as_essays
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
+from aes.grading.alignment import unmet
 from aes.grading.calibration import Calibration
 from aes.grading.fitted import FittedGrader
 from aes.grading.grader import Grader
@@ -23,8 +25,10 @@ from aes.grading.marked import Sample
 from aes.grading.marks import read_number
 from aes.grading.model import Model
 from aes.grading.prior import builtin_prior
+from aes.grading.rubric import Rubric
 from aes.grading.scale import Scale
 from aes.grading.total import (
+    SEPARATE,
     Total,
     TotalChoice,
     Weights,
@@ -39,7 +43,8 @@ from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import Miner, MinerChoice
 from aes.pipeline.options import RunOptions
 from aes.pipeline.table import feature_table
-from aes.stats.metrics import ACCEPTABLE_QWK
+from aes.stats.bootstrap import Metric, estimate
+from aes.stats.metrics import ACCEPTABLE_QWK, qwk
 
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
@@ -61,6 +66,7 @@ def train(
     groups: Sequence[str] | None = None,
     deep: bool = False,
     prior: bool = True,
+    rubric: Rubric | str | os.PathLike[str] | None = None,
     miner: MinerChoice = None,
     name: str = "trained",
     **options: Unpack[RunOptions],
@@ -88,6 +94,9 @@ def train(
         then take several times as long, and the encoder is downloaded once.
     prior : bool
         Whether to build on the built-in grader, where that is sound.
+    rubric : Rubric or path, optional
+        One for the score to obey. It is then a weighted sum of what the rubric names, with the rubric's
+        directions and weights, and the model's `notes` say what that costs in agreement.
     miner : Miner or path, optional
         By default the built-in one.
     name : str
@@ -108,13 +117,18 @@ def train(
     """
     if kind not in KINDS:
         raise unknown_choice("grader", kind, KINDS)
+    rubric = None if rubric is None else Rubric.open(rubric)
+    if rubric:
+        _check_beside_rubric(rubric, groups is not None or deep or kind == "tree", total, prior, miner)
+        total = SEPARATE
     if groups is None and not (prior and Miner.named(miner) is None):
         groups = [group for group in GROUPS if group != _FROM_THE_PROOFREADER]
     used = with_deep(groups) if deep else groups
     listed = list(as_essays(essays))
     marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
 
-    analysed = Sample.of(listed, feature_table(listed, miner=miner, groups=used, **options))
+    computed = [*(used or GROUPS), *rubric.groups] if rubric else used
+    analysed = Sample.of(listed, feature_table(listed, miner=miner, groups=computed, **options))
     # Every grader of a model reads the same language, which the first column's marks decide.
     first = analysed.with_marks(marks.iloc[:, 0], marks.columns[0])
     language = first.table["language"].iloc[0]
@@ -128,6 +142,12 @@ def train(
     for label in tqdm(list(marks), "Fitting", unit="grader", leave=False, disable=quiet):
         grader = Grader(kind, used, built_on, scales[label], inner_folds=_FOLDS)
         graders[label], held_out[label] = _fit(grader, analysed.with_marks(marks[label], label), label)
+    notes: list[Message] = []
+    if rubric:
+        sample = analysed.with_marks(marks[column], column)
+        aligned = _obeying(rubric, scales[column], built_on, language)
+        free, (graders[column], held_out[column]) = held_out[column], _fit(aligned, sample, column)
+        notes += [*_on_obeying(rubric, aligned), _cost(marks[column], held_out[column], free)]
     if weights:
         marks[column] = weighted_sum(marks, weights)
         held_out = {column: weighted_sum(pd.DataFrame(held_out), weights).dropna()} | held_out
@@ -142,9 +162,10 @@ def train(
         )
         for label, given in held_out.items()
     }
-    notes = [Message("training.total.note", column=column, formula=as_formula(weights))] if weights else []
+    if weights:
+        notes.append(Message("training.total.note", column=column, formula=as_formula(weights)))
     notes += _cautions(agreement)
-    if built_on:
+    if built_on or graders[column].criteria:
         notes.append(Message("training.note.prior"))
     if given_labels:
         notes.append(Message("training.note.labels", types=", ".join(given_labels)))
@@ -197,6 +218,48 @@ def _fit(grader: Grader, sample: Sample, label: str) -> tuple[FittedGrader, pd.S
     _require_enough(label, sample.table["mark"].to_numpy())
     fitted = grader.fit(with_copies.drop(columns="mark"), with_copies["mark"].to_numpy()).fitted_
     return fitted, pd.Series(fitted.grade(grader.held_out_), grader.design_.index)
+
+
+def _check_beside_rubric(
+    rubric: Rubric, own_choice: bool, total: TotalChoice, prior: bool, miner: MinerChoice
+) -> None:
+    if own_choice:
+        raise AesError(Message("rubric.training.own_choice"))
+    if total not in (None, SEPARATE):
+        raise AesError(Message("rubric.training.total"))
+    if rubric.names_builtin and not (prior and Miner.named(miner) is None):
+        raise AesError(Message("rubric.training.needs_builtin"))
+
+
+def _obeying(rubric: Rubric, scale: Scale, prior: FittedGrader | None, language: str) -> Grader:
+    """Essays that the built-in grader has seen rule out its score, but a rubric still needs its criteria."""
+    criteria = Model.builtin(language).grader.criteria if rubric.names_builtin and not prior else None
+    return Grader(prior=prior, scale=scale, inner_folds=_FOLDS, criteria=criteria, rubric=rubric)
+
+
+def _on_obeying(rubric: Rubric, grader: Grader) -> list[Message]:
+    key = "directions" if rubric.weights is None else "weights"
+    notes = [Message(f"rubric.training.{key}", name=rubric.name)]
+    if names := unmet(rubric, grader.fitted_, grader.design_):
+        notes.append(Message("rubric.training.unmet", names=", ".join(f"“{name}”" for name in names)))
+    if grader.criteria:
+        notes.append(Message("rubric.training.seen"))
+    return notes
+
+
+def _cost(people: pd.Series, aligned: pd.Series, free: pd.Series) -> Message:
+    """Both graders' marks are from the same folds, so the interval is of a paired difference."""
+    metrics: dict[str, Metric] = {
+        "aligned": lambda marks, aligned, _, counts: qwk(marks, aligned, counts),
+        "free": lambda marks, _, free, counts: qwk(marks, free, counts),
+        "change": lambda marks, aligned, free, counts: qwk(marks, aligned, counts) - qwk(marks, free, counts),
+    }
+    found = estimate(metrics, people[aligned.index], aligned, free[aligned.index])
+    if np.isnan(found["change"].value):
+        return Message("rubric.training.cost_unknown")
+    low, high = found["change"].interval()
+    values = {name: each.value for name, each in found.items()}
+    return Message("rubric.training.cost", low=low, high=high, **values)
 
 
 def _total(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from aes.core.arrays import Floats
-from aes.rules.rubric import Criterion, Rubric
+from aes.grading.rubric import Criterion, Rubric
 from aes.rules.study import Study
 from aes.stats.bootstrap import estimate
 from aes.stats.metrics import pearson

@@ -16,6 +16,7 @@ from aes.files.opening import as_essays
 from aes.grading.mark_columns import has_cells, read_marks, read_marks_to_learn
 from aes.grading.marked import Sample, marked_sample
 from aes.grading.model import Model
+from aes.grading.rubric import Rubric
 from aes.grading.scale import Scale
 from aes.grading.scoring import model_for_essays
 from aes.languages.wording import unknown_choice
@@ -25,7 +26,6 @@ from aes.pipeline.own_features import OwnFeatures, catalogue_groups
 from aes.pipeline.table import feature_table
 from aes.rules import reliability
 from aes.rules.audit import Audit, audit
-from aes.rules.rubric import Rubric
 from aes.rules.rule import RuleTree
 from aes.rules.study import Study
 

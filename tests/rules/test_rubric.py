@@ -6,8 +6,8 @@ import pytest
 
 import aes
 from aes.grading.grader import Grader
+from aes.grading.rubric import Criterion, Rubric
 from aes.rules.audit import audit
-from aes.rules.rubric import Criterion, Rubric
 from aes.rules.study import Study
 
 RUBRIC = Rubric(
