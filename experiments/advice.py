@@ -1,171 +1,233 @@
-"""Choose on `dev` how sure the miner must be for each next step; measure on `test` how often it is right."""
+"""Check the feedback against people's ratings and against revisions, and choose its thresholds on `dev`."""
 
 import json
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import corpora
+import numpy as np
 import pandas as pd
-from corpora import parser
-from scipy.stats import binomtest
+from pairs import Pair, read_lines
+from scipy.stats import binomtest, bootstrap
 
 import aes
-from aes.core.analysis import FAULTS
+from aes.core.argument import Span
 from aes.languages import LANGUAGES
-from aes.languages.preparation import prepare
-from aes.mining.miner import Miner
 from aes.pages import markdown
-from aes.report.advice import KINDS, THRESHOLDS_FILE, Step, candidates, next_steps, weaknesses
-from aes.report.outline import Outline, Part
-from aes.report.wording import report_wording
+from aes.report.advice import GAPS, THRESHOLDS_FILE, Finding, gaps, thresholds
+from aes.report.outline import Outline
 
 REPORT = Path(__file__).parents[1] / "reports" / "advice.md"
 WANTED_PRECISION = 0.8
-FEWEST_STEPS = 5
+FEWEST_GAPS = 5
 THRESHOLDS = [step / 20 for step in range(10, 20)]
-CAUTIOUS_THRESHOLD = 0.8
-ESSENTIAL = ("no_thesis", "no_evidence")
-Pair = tuple[Outline, Outline]
-"""The miner's reading of an essay, and the reference."""
+REVISED = {"en": 30, "zh": 12}
+Readings = list[tuple[Outline, Outline]]
+"""The miner's reading of each essay, and the reference."""
 
-INTRODUCTION = f"""# How often the next steps are right
+INTRODUCTION = """# How good the feedback is
 
-Made by `python experiments/advice.py --corpora DIR`, which also writes the thresholds that the report uses.
-The essays are mined from raw text. The reference arguments are **model-labelled**, so "right" means that they
-show the same fault. Brackets hold 95% Wilson intervals, which take the steps as independent.
-
-A kind's threshold is the lowest from 0.5 at which at least {WANTED_PRECISION:.0%} of at least {FEWEST_STEPS}
-steps are right on `dev`. A kind without one is withheld, except that "no thesis" and "no evidence" are then
-given from {CAUTIOUS_THRESHOLD}. All other figures are on `test`.
-
-"No evidence" is right only if the reference also calls those words a claim or the thesis, and links no
-evidence to it. "Faults found" is the share of the reference's own faults that a step points out.
-
-`test` shaped the design once, with an earlier miner: steps on a missing conclusion and on one-sidedness were
-right there at most 58% of the time and were dropped, and "no thesis", which was never right, was narrowed to
-essays with no assertion at all.
+Made by `python experiments/advice.py --corpora DIR`. Essays are mined from raw text and scored by the
+built-in graders. Brackets hold 95% intervals: Wilson's for shares, which take the passages as independent,
+and the bootstrap's for gains.
 """
+RATINGS = """## Against people's ratings
+
+The {essays} `test` essays of PERSUADE whose components people rated as ineffective, adequate or effective.
+A passage takes the rating of the component that it overlaps most; passages outside all components are left
+out. The quality head learned from `train`, and the rules were settled on `train`. Nobody has rated Chinese
+passages.
+
+{table}
+Essays with a strength and a target: {advised}.
+
+What the teacher's pages name, against the same people's labels:
+
+{names}"""
+REVISIONS = """## Following a target
+
+A random sample of `test` essays, none left out. Each essay's first target was followed once, in a
+**model-written** revision, by a writer who saw the essay and the target but no score. The control puts
+empty sentences on the essay's topic at the same place, as long as the words that the revision wrote. Both
+are in `labels/revisions.jsonl.gz`. A real student may follow a target less well. Gains are in raw score.
+"Same target" counts the essays for which the graders still give the target that was followed.
+
+{table}"""
+THRESHOLD_NOTES = """## Missing evidence and explanation
+
+These two targets rest on the miner alone. The reference arguments are **model-labelled**, and "right" means
+that they show the same gap: no evidence at or for the passage, or nothing after it that explains it. A
+threshold is the lowest from 0.5 at which at least {wanted:.0%} of at least {fewest} gaps are right on
+`dev`; without one the target is withheld. The script writes them to `aes/report/thresholds.json`.
+
+{table}"""
 
 
-def read_split(corpora: Path, language: str, split: str) -> list[aes.Essay]:
-    return list(aes.read_essays(corpora / language / "arguments.jsonl", where={"split": split}))
-
-
-def mine(essays: list[aes.Essay], language: str) -> list[Outline]:
-    analyses = list(aes.analyse([replace(essay, argument=None) for essay in essays], groups=["length"]))
-    for essay, analysis in analyses:
-        if analysis.status in FAULTS:
-            raise SystemExit(f"{essay.id}: {analysis.reason}")
-    return [Outline(e.text, prepare(e.text, language), a.argument, a.set_aside) for e, a in analyses]
-
-
-def pair_up(essays: list[aes.Essay], language: str) -> list[Pair]:
-    return [
-        (mined, Outline(essay.text, mined.document, essay.argument or aes.Argument()))
-        for essay, mined in zip(essays, mine(essays, language), strict=True)
-    ]
-
-
-def counterpart(step: Step, reference: Outline) -> Part:
-    return max(reference.parts.values(), key=lambda p: min(p.end, step.end) - max(p.start, step.start))
-
-
-def has_evidence(part: Part, reference: Outline) -> bool:
-    return any(below.family == "evidence" for below, _ in reference.below(part))
-
-
-def is_right(step: Step, reference: Outline) -> bool:
-    part = counterpart(step, reference)
-    if step.kind == "no_evidence":
-        return part.family in ("claim", "thesis") and not has_evidence(part, reference)
-    if step.kind == "no_thesis":
-        return not reference.of("thesis")
-    explained = any(child.number > part.number for child in reference.children[part.number])
-    return part.family == "evidence" and not explained
-
-
-def steps_of(outline: Outline, kind: str, threshold: float) -> list[Step]:
-    return [step for step in candidates(outline) if step.kind == kind and step.sureness >= threshold]
-
-
-def judged(pairs: list[Pair], kind: str, threshold: float) -> list[bool]:
-    return [is_right(step, true) for mined, true in pairs for step in steps_of(mined, kind, threshold)]
-
-
-def faults_found(pairs: list[Pair], kind: str, threshold: float) -> list[bool]:
-    if kind == "no_thesis":
-        return [bool(steps_of(mined, kind, threshold)) for mined, true in pairs if not true.of("thesis")]
-    return [
-        any(counterpart(s, true) == fault.part for s in steps_of(mined, kind, threshold))
-        for mined, true in pairs
-        for fault in steps_of(true, kind, 0)
-    ]
-
-
-def choose(dev: list[Pair], kind: str) -> float | None:
-    for threshold in THRESHOLDS:
-        verdicts = judged(dev, kind, threshold)
-        if len(verdicts) >= FEWEST_STEPS and sum(verdicts) >= WANTED_PRECISION * len(verdicts):
-            return threshold
-    return CAUTIOUS_THRESHOLD if kind in ESSENTIAL else None
-
-
-def share(verdicts: list[bool], interval: bool = False) -> str:
-    if not verdicts:
+def share(verdicts: Iterable[bool]) -> str:
+    listed = list(verdicts)
+    if not listed:
         return "no case"
-    low, high = binomtest(sum(verdicts), len(verdicts)).proportion_ci(method="wilson")
-    bounds = f" [{low:.0%}, {high:.0%}]" if interval else ""
-    return f"{sum(verdicts)} of {len(verdicts)}, {sum(verdicts) / len(verdicts):.0%}{bounds}"
+    low, high = binomtest(sum(listed), len(listed)).proportion_ci(method="wilson")
+    return f"{sum(listed)} of {len(listed)}, {np.mean(listed):.0%} [{low:.0%}, {high:.0%}]"
 
 
-def without_thesis(essay: aes.Essay) -> aes.Essay:
-    text = essay.text
-    for component in reversed(essay.argument.components if essay.argument else ()):
-        if component.type in ("major_claim", "restated_claim"):
-            text = text[: component.start] + text[component.end :]
-    return replace(essay, text=text)
+def score(essays: Sequence[aes.Essay]) -> list[aes.Scored]:
+    return list(aes.score_essays([replace(essay, argument=None) for essay in essays], progress=True))
 
 
-def measure(corpora: Path, language: str) -> tuple[dict[str, float], str]:
-    essays = read_split(corpora, language, "test")
-    dev, test = pair_up(read_split(corpora, language, "dev"), language), pair_up(essays, language)
-    least = {kind: threshold for kind in KINDS if (threshold := choose(dev, kind))}
+def overlap(span: Span, other: aes.Component) -> int:
+    return min(span[1], other.end) - max(span[0], other.start)
+
+
+def counterpart(span: Span, essay: aes.Essay) -> aes.Component | None:
+    """The component of the essay's given argument that overlaps the span most."""
+    best = max(essay.argument.components, key=lambda component: overlap(span, component))
+    return best if overlap(span, best) > 0 else None
+
+
+def passages_by_row(scored: aes.Scored, outline: Outline) -> Iterable[tuple[str, Span]]:
+    feedback = aes.feedback_for(scored)
+    for target in feedback.targets:
+        yield "Targets: all", target.span
+        if target.kind.startswith("weak_") or target.kind in (*GAPS, "no_thesis"):
+            yield "Targets: those that call the argument weak", target.span
+    yield "Strengths: all", feedback.strength.span
+    if feedback.strength.kind.startswith("strong_"):
+        yield "Strengths: those praised for their quality", feedback.strength.span
+    for part in outline.of("evidence", "elaboration"):
+        if part.verdict:
+            yield f"Teacher's pages: evidence and reasoning marked {part.verdict}", (part.start, part.end)
+
+
+def against_ratings(folder: Path) -> str:
+    essays = corpora.rated_spans(folder, "test")
+    ratings, named, advised = defaultdict(list), defaultdict(list), []
+    for essay, scored in zip(essays, score(essays), strict=True):
+        if outline := Outline.of_scored(scored):
+            advised.append(bool(aes.feedback_for(scored).targets))
+            for row, span in passages_by_row(scored, outline):
+                if (rated := counterpart(span, essay)) and rated.quality is not None:
+                    ratings[row].append(rated.quality)
+            for row, verdict in names_judged(essay, outline):
+                named[row].append(verdict)
     rows = [
         {
-            "Step": report_wording("en")["advice"][kind][0],
-            "Threshold": f"{least[kind]:.2f}" if kind in least else "withheld",
-            "Right on dev": share(judged(dev, kind, least[kind])) if kind in least else "",
-            "Right on test": share(judged(test, kind, least[kind]), interval=True) if kind in least else "",
-            "Faults found": share(faults_found(test, kind, least[kind])) if kind in least else "",
-            "Right with no threshold": share(judged(test, kind, 0)),
+            "Passages": row,
+            "Not rated effective": share(q < 1 for q in rated) if "weak" in row or "Targets" in row else "",
+            "Not rated ineffective": "" if "weak" in row or "Targets" in row else share(q > 0 for q in rated),
+            "Ineffective, adequate, effective": ", ".join(str(rated.count(q)) for q in (0, 0.5, 1)),
         }
-        for kind in KINDS
+        for row, rated in sorted(ratings.items())
     ]
-    overlooked = [
-        has_evidence(counterpart(step, true), true)
-        for mined, true in test
-        for step in steps_of(mined, "no_evidence", least["no_evidence"])
-    ]
-    cut = mine([without_thesis(essay) for essay in essays], language)
-    noticed = [bool(steps_of(outline, "no_thesis", least["no_thesis"])) for outline in cut]
-    advised = [bool(next_steps(weaknesses(mined, least))) for mined, _ in test]
-    return least, (
-        f"## {LANGUAGES[language].name}\n\n"
-        f"Miner `{Miner.builtin(language).fingerprint[:12]}`; {len(dev)} `dev` and {len(test)} `test` "
-        f"essays.\n\n{markdown(pd.DataFrame(rows))}\n"
-        f"- Essays with at least one step: {share(advised)}.\n"
-        f'- "No evidence" where the reference does have evidence: {share(overlooked)}. In its other errors '
-        "the reference does not call the words a claim.\n"
-        f'- Few real essays lack a thesis. With the thesis and its restatements cut out, "no thesis" is '
-        f"given for {share(noticed)}.\n"
+    names = pd.DataFrame([(row, share(own)) for row, own in sorted(named.items())], columns=["Case", "Share"])
+    return RATINGS.format(
+        essays=len(essays), table=markdown(pd.DataFrame(rows)), advised=share(advised), names=markdown(names)
     )
 
 
-def main() -> None:
-    corpora = parser(__doc__).parse_args().corpora
-    results = {language: measure(corpora, language) for language in sorted(LANGUAGES)}
-    chosen = {language: least for language, (least, _) in results.items()}
+def names_judged(essay: aes.Essay, outline: Outline) -> Iterable[tuple[str, bool]]:
+    for side, label in (("counter", "counterclaim"), ("rebuttal", "rebuttal")):
+        labelled = [component for component in essay.argument.components if component.type == label]
+        spans = [(part.start, part.end) for part in outline.parts.values() if outline.role(part) == side]
+        for span in spans:
+            yield f"Named a {label}: people agree", any(overlap(span, own) > 0 for own in labelled)
+        for own in labelled:
+            yield f"People's {label}s that are named", any(overlap(span, own) > 0 for span in spans)
+    if outline.lacks_thesis:
+        positions = [each.quality for each in essay.argument.components if each.type == "position"]
+        yield "No clear thesis: people found no effective one", 1 not in positions
+        yield "No clear thesis: people found none, or an ineffective one", not any(positions)
+
+
+def revised_sample(folder: Path, language: str) -> list[aes.Essay]:
+    essays = (corpora.persuade if language == "en" else corpora.chinese)(folder, "test")
+    return random.Random(0).sample(essays, REVISED[language])
+
+
+def following(folder: Path, language: str) -> dict[str, object]:
+    essays = revised_sample(folder, language)
+    lines = {line["id"]: line for line in read_lines("revisions.jsonl.gz")}
+
+    def raw_scores(kind: str) -> np.ndarray:
+        pairs = (Pair(kind, "", essay, tuple(map(tuple, lines[essay.id][kind]))) for essay in essays)
+        return np.array([scored.raw_score for scored in score([pair.version for pair in pairs])])
+
+    originals = score(essays)
+    before = np.array([scored.raw_score for scored in originals])
+    followed, empty = raw_scores("followed") - before, raw_scores("empty") - before
+    margins = followed - 3 * empty
+    low, high = bootstrap([margins], np.mean, rng=0).confidence_interval
+    still_given = (
+        lines[scored.essay.id]["target"] in (target.kind for target in aes.feedback_for(scored).targets)
+        for scored in originals
+    )
+    return {
+        "Language": LANGUAGES[language].name,
+        "Essays": len(essays),
+        "Same target": sum(still_given),
+        "Target followed": f"{followed.mean():+.3f}",
+        "Empty sentences": f"{empty.mean():+.3f}",
+        "Ratio": f"{followed.mean() / empty.mean():.1f}" if empty.mean() > 0 else "empty ones gain nothing",
+        "Followed less three times empty": f"{margins.mean():+.3f} [{low:+.3f}, {high:+.3f}]",
+        "Following gains more": share(followed > empty),
+    }
+
+
+def readings(folder: Path, language: str, split: str) -> Readings:
+    essays = list(aes.read_essays(folder / language / "arguments.jsonl", where={"split": split}))
+    mined = zip(essays, map(Outline.of_scored, score(essays)), strict=True)
+    return [(own, Outline(essay.text, own.document, essay.argument)) for essay, own in mined if own]
+
+
+def is_right(gap: Finding, reference: Outline) -> bool:
+    part = max(reference.parts.values(), key=lambda part: overlap((gap.start, gap.end), part))
+    if gap.kind == "no_evidence":
+        return not any(near.family == "evidence" for near in reference.near(part))
+    is_explained = any(child.number > part.number for child in reference.children[part.number])
+    return part.family == "evidence" and not is_explained
+
+
+def judge_of(read: Readings, kind: str) -> Callable[[float], list[bool]]:
+    """Gives, for a threshold, whether each gap that passes it is right."""
+    found = [
+        (gap.sureness, is_right(gap, true)) for own, true in read for gap in gaps(own) if gap.kind == kind
+    ]
+    return lambda threshold: [right for sureness, right in found if sureness >= threshold]
+
+
+def choose_thresholds(folder: Path) -> str:
+    chosen, rows = {language: {} for language in LANGUAGES}, []
+    for language in sorted(LANGUAGES):
+        dev, test = readings(folder, language, "dev"), readings(folder, language, "test")
+        for kind in GAPS:
+            on_dev, on_test = judge_of(dev, kind), judge_of(test, kind)
+            enough = (each for each in THRESHOLDS if len(on_dev(each)) >= FEWEST_GAPS)
+            least = next((each for each in enough if np.mean(on_dev(each)) >= WANTED_PRECISION), None)
+            chosen[language] |= {kind: least} if least else {}
+            row = {"Language": LANGUAGES[language].name, "Gap": kind.replace("_", " ")}
+            rows.append(
+                row | {"Threshold": str(least or "withheld"), "Right on test": share(on_test(least or 2))}
+            )
     THRESHOLDS_FILE.write_text(json.dumps(chosen, indent=2) + "\n", encoding="utf-8")
-    REPORT.write_text("\n".join([INTRODUCTION, *(text for _, text in results.values())]), encoding="utf-8")
+    thresholds.cache_clear()
+    table = markdown(pd.DataFrame(rows))
+    return THRESHOLD_NOTES.format(wanted=WANTED_PRECISION, fewest=FEWEST_GAPS, table=table)
+
+
+def main() -> None:
+    folder = corpora.parser(__doc__).parse_args().corpora
+    about_gaps = choose_thresholds(folder)
+    revisions = pd.DataFrame([following(folder, language) for language in REVISED])
+    sections = [
+        INTRODUCTION,
+        against_ratings(folder),
+        REVISIONS.format(table=markdown(revisions)),
+        about_gaps,
+    ]
+    REPORT.write_text("\n".join(sections), encoding="utf-8")
 
 
 if __name__ == "__main__":

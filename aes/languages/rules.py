@@ -61,6 +61,10 @@ class Language(ABC):
     """Found in a short line with a full stop that is more likely a sentence than a title."""
     opening: re.Pattern[str]
     """Found in a short first line that belongs to the essay, such as an epigraph."""
+    other_view: re.Pattern[str]
+    """Found near the start of a passage that reports what others think."""
+    turn: re.Pattern[str]
+    """Found near the start of a passage that turns against what came before."""
     paragraph_gap: re.Pattern[str]
     """The white space that marks a paragraph in a text typed without line ends."""
     proofreader: type[Proofreader]

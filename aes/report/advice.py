@@ -70,7 +70,7 @@ def room_to_grow(outline: Outline, kind: str = "go_further") -> Finding:
     def worth(*parts: Part) -> float:
         return sum((part.end - part.start) * _quality(part) for part in parts)
 
-    claims = [claim for claim in outline.of("claim") if claim.number not in outline.sides]
+    claims = [point for point in outline.points if outline.role(point) == "claim"]
     if claims:
         return Finding.about(kind, min(claims, key=lambda claim: worth(*outline.backing(claim))))
     support = [part for part in outline.of("evidence", "elaboration") if _is_reasoning(outline, part)]
@@ -123,7 +123,7 @@ def _weak_parts(outline: Outline) -> Iterator[Finding]:
     weak = (part for part in outline.parts.values() if part.verdict == "weak")
     support = {part for point in outline.points for part in outline.backing(point)}
     for part in sorted(weak, key=lambda part: (part.start - part.end) * (0.5 - _quality(part))):
-        if part.family == "thesis":
+        if part.family == "thesis" and not outline.lacks_thesis:
             yield Finding.about("weak_thesis", part)
         elif part.family == "evidence":
             yield Finding.about("weak_evidence", part)

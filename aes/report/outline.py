@@ -26,6 +26,11 @@ _FAMILIES = dict.fromkeys([*EVIDENCE, PREMISE], "evidence") | {
     "elaboration": "elaboration",
 }
 _ASSERTIONS = ("thesis", "claim", "restatement")
+_CLEAR_THESIS = 0.6
+"""Below this confidence, the miner's thesis is mostly not the one that people marked."""
+_SURE_CONCESSION = 0.8
+_OPENING = 80
+"""In columns: where a cue to a passage's side is looked for."""
 _LONGEST_QUOTE = 190
 """In columns: two lines of a printed sheet."""
 _WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff\uff00-\uffef])\s*[\r\n]\s*")
@@ -101,7 +106,8 @@ class Outline:
 
     @property
     def lacks_thesis(self) -> bool:
-        return self.is_understood and not self.of("thesis")
+        """Whether none was found, or only a doubtful one."""
+        return self.is_understood and all(part.confidence < _CLEAR_THESIS for part in self.of("thesis"))
 
     @property
     def heading(self) -> list[str]:
@@ -110,20 +116,31 @@ class Outline:
 
     @cached_property
     def sides(self) -> dict[int, str]:
-        """By number, each claim that is a "counter" to the writer's view, or the "rebuttal" of one."""
-        claims = {part.number for part in self.of("claim")}
-        sides = {}
-        for relation in self.sideways:
-            if relation.types[0] == "concession" and {relation.source, relation.target} <= claims:
-                sides |= {relation.source: "counter", relation.target: "rebuttal"}
-        opposed = (n for n in claims if n in self.links and self.links[n].types[0] == "negative")
-        return dict.fromkeys(opposed, "counter") | sides
+        """By number, each "counter" to the writer's view, and its "rebuttal".
+
+        A claim may argue from the other side without being anyone's objection. So it must also be put in
+        someone else's mouth, or surely be conceded.
+        """
+        language, sides = get_language(self.document.language), {}
+        for claim in filter(self._is_opposed, self.of("claim")):
+            conceded = [
+                self.parts[relation.target]
+                for relation in self.sideways
+                if (relation.source, relation.types[0]) == (claim.number, "concession")
+                and relation.confidence >= _SURE_CONCESSION
+            ]
+            if claim.number not in sides and (conceded or self._opens_with(claim, language.other_view)):
+                following = (part for part in self._after(claim) if part.paragraph == claim.paragraph)
+                turning = [part for part in following if self._opens_with(part, language.turn)]
+                sides[claim.number] = "counter"
+                sides |= {answer.number: "rebuttal" for answer in [*turning, *conceded][:1]}
+        return sides
 
     @cached_property
     def points(self) -> list[Part]:
-        """What the writer has to prove: the claims on their own side, or failing those the thesis."""
-        own = [claim for claim in self.of("claim") if self.sides.get(claim.number) != "counter"]
-        return own or self.of("thesis")
+        """What the writer has to prove: the claims on their own side, or failing any claim the thesis."""
+        claims = self.of("claim")
+        return [claim for claim in claims if not self._is_opposed(claim)] if claims else self.of("thesis")
 
     @cached_property
     def unbacked(self) -> dict[int, str]:
@@ -146,12 +163,12 @@ class Outline:
         )
 
     def role(self, part: Part) -> str:
-        """Its family, or for a claim its side if it has one."""
+        """Its side if it has one, and otherwise its family."""
         return self.sides.get(part.number, part.family)
 
     def backing(self, point: Part) -> set[Part]:
         """What serves a point, and what follows it up to the next one: links are less sure than types."""
-        following = takewhile(lambda part: not part.asserts, islice(self.parts.values(), point.number, None))
+        following = takewhile(lambda part: not part.asserts, self._after(point))
         return {*following, *(part for part, depth in self.below(point) if depth)}
 
     def near(self, point: Part) -> set[Part]:
@@ -192,6 +209,15 @@ class Outline:
         cut = shorten(whole, room)
         words, _, last = cut.removesuffix("…").rpartition(" ")
         return f"{words}…" if cut != whole and words and last.isascii() else cut
+
+    def _after(self, part: Part) -> Iterator[Part]:
+        return islice(self.parts.values(), part.number, None)
+
+    def _is_opposed(self, claim: Part) -> bool:
+        return claim.number in self.links and self.links[claim.number].types[0] == "negative"
+
+    def _opens_with(self, part: Part, cue: re.Pattern[str]) -> bool:
+        return bool(cue.search(self.excerpt(part.start, part.end, _OPENING)))
 
     def _add(self, relation: Relation) -> None:
         above = relation.target

@@ -27,21 +27,19 @@ def strength(outline: Outline, targets: Sequence[Finding] = ()) -> Finding:
 
     def role(part: Part) -> str:
         link = outline.links.get(part.number)
-        return "background" if link and link.types[0] == "background" else outline.role(part)
+        is_doubtful = part.confidence < _LEAST_CONFIDENCE or (
+            part.family == "thesis" and outline.lacks_thesis
+        )
+        return "other" if is_doubtful or (link and link.types[0] == "background") else outline.role(part)
 
     def is_free(passage: Part | Finding) -> bool:
         return not any(target.overlaps(passage) for target in targets)
 
-    parts = [part for part in outline.parts.values() if part.confidence >= _LEAST_CONFIDENCE]
-    parts = sorted(filter(is_free, parts), key=lambda part: -(part.quality or 0))
-    for wanted, kind in _STRONG.items():
-        for part in parts:
-            if part.verdict == "strong" and role(part) == wanted:
-                return Finding.about(kind, part)
-    for part in parts:
-        if part.verdict != "weak" and role(part) in _PRESENT:
-            return Finding.about(_PRESENT[role(part)], part)
-    sentences = [
-        Finding("has_begun", sentence.start, sentence.end) for sentence in outline.document.sentences
-    ]
-    return next(filter(is_free, sentences), sentences[0])
+    parts = sorted(filter(is_free, outline.parts.values()), key=lambda part: -(part.quality or 0))
+    for kinds, verdict in ((_STRONG, "strong"), (_PRESENT, None)):
+        for wanted, kind in kinds.items():
+            if fitting := [part for part in parts if part.verdict == verdict and role(part) == wanted]:
+                return Finding.about(kind, fitting[0])
+    passages = [*(part for part in parts if part.family != "other"), *outline.document.sentences]
+    beginnings = [Finding("has_begun", passage.start, passage.end) for passage in passages]
+    return next(filter(is_free, beginnings), beginnings[0])

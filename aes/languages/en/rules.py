@@ -53,6 +53,17 @@ class English(Language):
     salutation = re.compile(r"(?:dear|to whom)\b", re.IGNORECASE)
     statement = re.compile(r"^(?!why|how|what).*\b(?:i|my|is|are|was|were)\b", re.IGNORECASE)
     opening = re.compile(r",$|^(?i:dear)\b.*\.$")
+    other_view = re.compile(
+        r"\b(?:some|many|others?|critics|opponents|people|one|you|they|someone)(?: \w+){0,3}?"
+        r" (?:say|argue|think|believe|claim|feel|ask|object|disagree|worry)s?\b"
+        r"|\b(?:admittedly|granted|it is true|it (?:may|might|could|can) be argued)\b",
+        re.IGNORECASE,
+    )
+    turn = re.compile(
+        r"^\W*(?:yet|still|nevertheless|nonetheless|even so|even though|(?:al)?though|while)\b"
+        r"|\b(?:however|but)\b",
+        re.IGNORECASE,
+    )
     paragraph_gap = re.compile(r"[^\S\r\n]{3,}|\t")
     proofreader = EnglishProofreader
     deep_encoder = Encoder("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 500, " ")

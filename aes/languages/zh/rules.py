@@ -50,6 +50,10 @@ class Chinese(Language):
     salutation = re.compile("[尊敬亲][敬爱]的")
     statement = re.compile("我(?![们国])")
     opening = re.compile("，$|题记")
+    other_view = re.compile(
+        "(?:有|有的|有些|许多|很多|不少)人.{0,4}(?:说|认为|觉得|以为|问)|你[也或可].?会[说问]|诚然"
+    )
+    turn = re.compile("但|然而|可是|不过|其实|殊不知|不然|固然")
     paragraph_gap = re.compile(r"[^\S\r\n]{2,}|\t")
     proofreader = ChineseProofreader
     deep_encoder = Encoder(
