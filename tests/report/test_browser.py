@@ -110,7 +110,7 @@ def test_the_table_sorts_searches_and_filters_all_essays_not_only_those_on_show(
     assert [name[:3] for name in column(page, 1, "a")] == ["Zoë"]
     for words in ("ade", "pupil 7 ngozi"):
         page.fill("#search", words)
-        assert column(page, 1) == ["Ngozi Adé pupil 7"]
+        assert column(page, 1) == ["Ngozi Adé pupil 7 · 谈诚信"]
     page.click("[data-show=flagged]")
     page.click("#essays th:has-text('Student')")
     assert [name for name in column(page, 1, "a") if name != MARKUP] == [f"pupil {n}0" for n in range(1, 13)]
@@ -138,7 +138,7 @@ def test_users_text_stays_text(visit):
     assert column(page, 1, "a")[0] == MARKUP
     assert page.evaluate("[window.ran, document.scripts.length, document.images.length]") == [None, 1, 0]
     page = visit("../sheets/whole-class.html")
-    assert MARKUP in page.text_content(".sheet:last-child .writing")
+    assert MARKUP in page.text_content(".sheet:last-child h1")
     assert page.evaluate("[window.ran, document.scripts.length, document.images.length]") == [None, 0, 0]
 
 

@@ -99,7 +99,7 @@ def test_an_essay_without_a_score_gets_a_sheet_without_the_teachers_reason():
 
 def test_slips_are_underlined_and_the_essay_is_shown_whole(example_scores):
     scored = example_scores[0]
-    start, end = re.search(r"\w{6,}", scored.essay.text).span()
+    start, end = re.search(r"(\w+)\W*$", scored.essay.text).span(1)
     html = sheet(replace(scored, analysis=replace(scored.analysis, slips=(Slip(start, end, "spelling"),))))
     writing = html.partition('<div class="writing"')[2].partition(">")[2]
     assert re.findall("<u [^>]*>(.*?)</u>", writing) == [scored.essay.text[start:end]]
