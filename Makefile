@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 PIP = $(VENV)/bin/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint check-install
+.PHONY: demo app test lint check-install
 
 demo: $(VENV)/.scoring
 	$(VENV)/bin/aes score examples/essays -o demo/scores.csv --report demo/report
+
+app: $(VENV)/.scoring
+	$(VENV)/bin/aes app demo/marking
 
 test: $(VENV)/.development
 	$(VENV)/bin/pytest -q

@@ -14,6 +14,7 @@ from aes.cli.terminal import tell, telling_the_log
 from aes.core.errors import AesError
 
 COMMANDS = {
+    "app": "mark a class in your browser",
     "score": "score essays",
     "train": "fit a grader to marked essays",
     "evaluate": "measure a grader's agreement with people",

@@ -1,0 +1,1 @@
+"""The screens, with a module for each."""
