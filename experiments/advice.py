@@ -92,7 +92,7 @@ def passages_by_row(scored: aes.Scored, outline: Outline) -> Iterable[tuple[str,
     feedback = aes.feedback_for(scored)
     for target in feedback.targets:
         yield "Targets: all", target.span
-        if target.kind.startswith("weak_") or target.kind in (*GAPS, "no_thesis"):
+        if target.kind.startswith("weak_") or target.kind in (*GAPS, "no_thesis", "unclear_thesis"):
             yield "Targets: those that call the argument weak", target.span
     yield "Strengths: all", feedback.strength.span
     if feedback.strength.kind.startswith("strong_"):

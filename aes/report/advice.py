@@ -18,6 +18,8 @@ GAPS = ("no_evidence", "unexplained_evidence")
 """The kinds that say that something is missing, and so are only as sure as the miner."""
 THRESHOLDS_FILE = Path(__file__).with_name("thresholds.json")
 """The least sureness by language and gap, from experiments/advice.py. A gap without one is withheld."""
+_FEWEST_PARAGRAPHS = 3
+"""That leave an essay one for its opening and one for its ending."""
 _FEWEST_SLIPS = 2
 """A single slip is underlined, but is no habit to work on."""
 
@@ -73,7 +75,7 @@ def room_to_grow(outline: Outline, kind: str = "go_further") -> Finding:
     claims = [point for point in outline.points if outline.role(point) == "claim"]
     if claims:
         return Finding.about(kind, min(claims, key=lambda claim: worth(*outline.backing(claim))))
-    support = [part for part in outline.of("evidence", "elaboration") if _is_reasoning(outline, part)]
+    support = [part for part in outline.parts.values() if _is_support(outline, part)]
     if passages := support or outline.points:
         return Finding.about(kind, min(passages, key=_quality))
     body = outline.paragraphs[1:-1] or outline.paragraphs
@@ -113,32 +115,39 @@ def _of_the_whole(outline: Outline, flags: Collection[str]) -> Iterator[Finding]
 
 
 def _no_thesis(outline: Outline) -> Iterator[Finding]:
-    if outline.lacks_thesis:
-        parts = list(outline.parts.values())
+    """A doubtful thesis may be the miner's failing as well as the writer's, so less is made of it."""
+    if not outline.lacks_thesis:
+        return
+    doubtful, parts = outline.of("thesis"), list(outline.parts.values())
+    if not doubtful:
         yield Finding.about("no_thesis", next((part for part in parts if part.family != "other"), parts[0]))
+    elif doubtful[0].verdict != "strong":
+        yield Finding.about("unclear_thesis", doubtful[0])
 
 
 def _weak_parts(outline: Outline) -> Iterator[Finding]:
     """Long passages that do little come first, since they have most to gain."""
     weak = (part for part in outline.parts.values() if part.verdict == "weak")
-    support = {part for point in outline.points for part in outline.backing(point)}
     for part in sorted(weak, key=lambda part: (part.start - part.end) * (0.5 - _quality(part))):
         if part.family == "thesis" and not outline.lacks_thesis:
             yield Finding.about("weak_thesis", part)
-        elif part.family == "evidence":
-            yield Finding.about("weak_evidence", part)
         elif part.family == "claim" and part in outline.points:
             yield Finding.about("weak_claim", part)
         elif part.family == "restatement" and part.paragraph == len(outline.paragraphs) - 1:
             yield Finding.about("weak_ending", part)
-        elif part.family == "elaboration" and part in support and _is_reasoning(outline, part):
-            yield Finding.about("weak_reasoning", part)
+        elif _is_support(outline, part):
+            yield Finding.about("weak_evidence" if part.family == "evidence" else "weak_reasoning", part)
 
 
-def _is_reasoning(outline: Outline, part: Part) -> bool:
-    """An opening that sets the scene, or a last word after the conclusion, needs no proof."""
+def _is_support(outline: Outline, part: Part) -> bool:
+    """Whether it is there to prove something, as an opening that sets the scene or a last word is not."""
     link = outline.links.get(part.number)
-    return not link or (link.types[0] != "background" and outline.parts[link.target].family != "restatement")
+    if part.family != "elaboration":
+        return part.family == "evidence" and not (link and link.types[0] == "background")
+    if link and (link.types[0] == "background" or outline.parts[link.target].family == "restatement"):
+        return False
+    paragraphs = len(outline.paragraphs)
+    return paragraphs < _FEWEST_PARAGRAPHS or 0 < part.paragraph < paragraphs - 1
 
 
 def _no_evidence(outline: Outline) -> Iterator[Finding]:

@@ -26,10 +26,12 @@ _SUPPORT = (
 )
 _RAISES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(_SUPPORT, ("evidence", "development")),
-    **dict.fromkeys(("no_thesis", "weak_thesis", "weak_claim", "weak_ending"), ("position",)),
+    **dict.fromkeys(
+        ("no_thesis", "unclear_thesis", "weak_thesis", "weak_claim", "weak_ending"), ("position",)
+    ),
     "no_paragraphs": ("organisation",),
-    **dict.fromkeys(("grammar", "long_sentence"), ("grammar", "language")),
-    **dict.fromkeys(("spelling", "capital", "punctuation"), ("conventions", "language")),
+    "grammar": ("grammar", "language"),
+    **dict.fromkeys(("spelling", "capital", "punctuation", "long_sentence"), ("conventions", "language")),
 }
 """The criteria that mending each kind of weakness raises."""
 

@@ -18,6 +18,7 @@ _MODELS = {
     "unexplained_evidence": "elaboration",
     "weak_claim": "claim",
     "weak_thesis": "thesis",
+    "unclear_thesis": "thesis",
     "no_thesis": "thesis",
     "weak_ending": "restatement",
 }

@@ -74,6 +74,7 @@ def test_a_missing_or_doubtful_thesis_is_said_to_be_so_and_is_never_praised():
     assert found(weaknesses(without)) == [("no_thesis", 1)]
     doubtful = outline_of("elaboration major_claim=0.9", confidence=0.55)
     assert (doubtful.lacks_thesis, strength(doubtful).kind) == (True, "has_begun")
+    assert found(weaknesses(outline_of("major_claim fact", "2>1:positive", 0.55)))[0] == ("unclear_thesis", 1)
     assert not outline_of(*SOUND).lacks_thesis
 
 
