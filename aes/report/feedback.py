@@ -122,15 +122,18 @@ def feedback_for(
     essay, outline = scored.essay, Outline.of_scored(scored)
     own = scored.analysis.language or detect_language(essay.text) or DEFAULT_LANGUAGE
     language = get_language(language).code if language else own
+    note = scored.override.note if scored.override else ""
     if outline is None:
-        return Feedback(language, note=scored.override.note if scored.override else "")
+        return Feedback(language, note=note)
     feedback = compose(scored, outline, found_in(scored, outline, min_length), language, min_length)
-    if not essay.drafts:
-        return feedback
-    earlier = replace(essay, text=essay.drafts[-1], argument=None, drafts=(), flags=())
-    [draft] = score_essays([earlier], scored.model, workers=1)
-    changes = changes_since(draft, scored, outline)
-    return replace(feedback, changes=tuple(_said_of_change(each, outline, language) for each in changes))
+    if essay.drafts:
+        earlier = replace(essay, text=essay.drafts[-1], argument=None, drafts=(), flags=())
+        [draft] = score_essays([earlier], scored.model, workers=1)
+        changes = (_said_of_change(each, outline, language) for each in changes_since(draft, scored, outline))
+        feedback = replace(feedback, changes=tuple(changes))
+    # A filled gradebook that comes back as her marks has our own remarks in its column of notes.
+    ours = [line.strip() for line in feedback.as_text().splitlines()]
+    return replace(feedback, note="\n".join(line for line in note.splitlines() if line.strip() not in ours))
 
 
 def check_min_length(min_length: int | None) -> None:
@@ -149,7 +152,7 @@ def found_in(scored: Scored, outline: Outline, min_length: int | None = None) ->
 def compose(
     scored: Scored, outline: Outline, found: list[Finding], language: str, min_length: int | None
 ) -> Feedback:
-    """The feedback on an essay whose weaknesses are known, without what changed since a draft."""
+    """The feedback on an essay whose weaknesses are known, without the note and what changed since a draft."""
     is_story = "not_an_argument" in scored.flags
     targets = choose_targets(found if is_story else [*found, room_to_grow(outline)], scored)
     length = amount(outline.length, outline, language)
@@ -159,7 +162,6 @@ def compose(
         language,
         _said("strengths", strength(outline, targets), outline, language, values),
         tuple(_said("targets", target, outline, language, values) for target in targets),
-        note=scored.override.note if scored.override else "",
         length=say(language, "feedback.below_minimum", **values) if is_short else length,
     )
 

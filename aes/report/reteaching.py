@@ -4,13 +4,16 @@ import heapq
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from aes.core.display import width
 from aes.report.advice import Finding
-from aes.report.outline import Outline
+from aes.report.outline import Outline, Part
 
 _LESSONS = 3
 _EXAMPLES = 2
-_BEST_LENGTH = 200
-"""In characters. An example much shorter shows little, and a much longer one is cut off."""
+_BEST_WIDTH = 180
+"""In columns. An example much shorter shows little, and one over twice as long is cut off."""
+_OF_THE_WHOLE = ("too_short", "no_paragraphs")
+"""No passage can show these."""
 _MODELS = {
     "weak_evidence": "evidence",
     "no_evidence": "evidence",
@@ -51,19 +54,22 @@ class Reteaching:
     _models: dict[str, Example] = field(default_factory=dict)
 
     def add(self, position: int, outline: Outline, found: list[Finding]) -> None:
+        def example(passage: Finding | Part, merit: float, words: tuple[str, ...] = ()) -> Example:
+            quote = outline.excerpt(passage.start, passage.end, 2 * _BEST_WIDTH)
+            size = width(quote)
+            return Example(merit * min(size, _BEST_WIDTH) / max(size, _BEST_WIDTH), position, quote, words)
+
         first_of_each = {finding.kind: finding for finding in reversed(found)}
+        self.counts.update(first_of_each.keys())
         for kind, finding in first_of_each.items():
-            self.counts[kind] += 1
-            fitness = len(finding.words) + _fit(finding.start, finding.end)
-            example = Example(fitness, position, outline.excerpt(finding.start, finding.end), finding.words)
-            self._examples[kind] = heapq.nlargest(_EXAMPLES, [*self._examples[kind], example])
+            if kind not in _OF_THE_WHOLE:
+                candidates = [*self._examples[kind], example(finding, 1 + len(finding.words), finding.words)]
+                self._examples[kind] = heapq.nlargest(_EXAMPLES, candidates)
         for part in outline.parts.values():
-            if part.verdict == "strong" and outline.role(part) == part.family:
-                fitness = (part.quality or 0) * part.confidence * _fit(part.start, part.end)
-                if part.family not in self._models or fitness > self._models[part.family].fitness:
-                    self._models[part.family] = Example(
-                        fitness, position, outline.excerpt(part.start, part.end)
-                    )
+            merit, best = (part.quality or 0) * part.confidence, self._models.get(part.family)
+            could_be_best = best is None or merit > best.fitness
+            if could_be_best and part.verdict == "strong" and outline.role(part) == part.family:
+                self._models[part.family] = max(filter(None, [best, example(part, merit)]))
 
     def lessons(self) -> list[Lesson]:
         """The commonest weaknesses. Two that have the same cure make one lesson."""
@@ -72,7 +78,3 @@ class Reteaching:
             cure = _MODELS.get(kind, kind)
             lessons.setdefault(cure, Lesson(kind, essays, self._examples[kind], self._models.get(cure)))
         return list(lessons.values())[:_LESSONS]
-
-
-def _fit(start: int, end: int) -> float:
-    return min(end - start, _BEST_LENGTH) / max(end - start, _BEST_LENGTH)

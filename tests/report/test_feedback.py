@@ -174,3 +174,5 @@ def test_a_gradebook_gets_the_same_feedback_as_the_sheet(examples, example_score
         [row] = csv.DictReader(file)
     assert row["Feedback"] == aes.feedback_for(example_scores[0]).as_text()
     assert "Next step: “" in row["Feedback"]
+    returned = replace(example_scores[0], override=Override("4", 4.0, f"Good.\n{row['Feedback']}"))
+    assert aes.feedback_for(returned).note == "Good."
