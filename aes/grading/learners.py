@@ -199,10 +199,16 @@ def _boost(data: TrainingData, prior_weight: float) -> Forest:
 
 def fit_tree(data: TrainingData) -> Formula:
     """One tree, small enough to read. It has no use for a prior's score, which no rule could spell out."""
+    tree = grow_tree(data, int(np.clip(len(data.marks) ** 0.5 / 2, 3, 24)))
+    return Formula(0.0, Linear.zero(len(data.columns)), Forest((tree,)))
+
+
+def grow_tree(data: TrainingData, most_leaves: int) -> Tree:
+    """A regression tree whose thresholds have as few digits as they can."""
     design, essays = data.design, len(data.marks)
     fitted = DecisionTreeRegressor(
         max_depth=6,
-        max_leaf_nodes=int(np.clip(essays**0.5 / 2, 3, 24)),
+        max_leaf_nodes=most_leaves,
         min_samples_leaf=int(np.clip(essays / 10, 1, max(5, essays / 100))),
         monotonic_cst=data.directions,
         random_state=0,
@@ -216,7 +222,7 @@ def fit_tree(data: TrainingData) -> Formula:
             for side in (nodes.children_left, nodes.children_right)
         )
         threshold[node] = _shortest_decimal(left.max(), right.min())
-    tree = Tree(
+    return Tree(
         nodes.children_left.copy(),
         nodes.children_right.copy(),
         feature,
@@ -224,7 +230,6 @@ def fit_tree(data: TrainingData) -> Formula:
         nodes.value.ravel().copy(),
         reached.sum(axis=0),
     )
-    return Formula(0.0, Linear.zero(design.shape[1]), Forest((tree,)))
 
 
 def _shortest_decimal(low: float, high: float) -> float:
