@@ -121,8 +121,7 @@ def train(
     if rubric:
         _check_beside_rubric(rubric, groups is not None or deep or kind == "tree", total, prior, miner)
         total = SEPARATE
-    if groups is None and not (prior and Miner.named(miner) is None):
-        groups = [group for group in GROUPS if group != _FROM_THE_PROOFREADER]
+    groups = groups_to_learn_from(groups, prior, miner)
     used = with_deep(groups) if deep else groups
     listed = list(as_essays(essays))
     marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
@@ -171,6 +170,15 @@ def train(
         notes.append(Message("training.note.labels", types=", ".join(given_labels)))
     by_id = dict(zip(analysed.table["id"][held_out[column].index], held_out[column].tolist(), strict=True))
     return Model(name, graders, own_miner, agreement, tuple(notes), given_labels, held_out=by_id)
+
+
+def groups_to_learn_from(
+    groups: Sequence[str] | None, prior: bool, miner: MinerChoice
+) -> Sequence[str] | None:
+    """The groups that were asked for, or the default ones. None stands for all that are usual."""
+    if groups is None and not (prior and Miner.named(miner) is None):
+        return [group for group in GROUPS if group != _FROM_THE_PROOFREADER]
+    return groups
 
 
 def _read_sheet(

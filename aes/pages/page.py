@@ -12,10 +12,11 @@ from aes.files.replacement import StrPath
 from aes.languages.wording import DEFAULT_LANGUAGE, say
 from aes.pages.figures import Figure
 from aes.pages.lists import Terms, Verdicts
+from aes.pages.passages import Folded, Subheading
 from aes.pages.tables import Table
 from aes.pages.writing import INDEX, writing_pages
 
-Block = str | Table | Figure | Terms | Verdicts
+Block = str | Table | Figure | Terms | Verdicts | Subheading | Folded
 
 
 def environment(*packages: str) -> Environment:
