@@ -152,7 +152,7 @@ def found_in(scored: Scored, outline: Outline, min_length: int | None = None) ->
 def compose(
     scored: Scored, outline: Outline, found: list[Finding], language: str, min_length: int | None
 ) -> Feedback:
-    """The feedback on an essay whose weaknesses are known, without the note and what changed since a draft."""
+    """The feedback on an essay whose weaknesses are known, without the note and the changes."""
     is_story = "not_an_argument" in scored.flags
     targets = choose_targets(found if is_story else [*found, room_to_grow(outline)], scored)
     length = amount(outline.length, outline, language)
