@@ -38,8 +38,9 @@ RATINGS = """## Against people's ratings
 
 The {essays} `test` essays of PERSUADE whose components people rated as ineffective, adequate or effective.
 A passage takes the rating of the component that it overlaps most; passages outside all components are left
-out. The quality head learned from `train`, and the rules were settled on `train`. Nobody has rated Chinese
-passages.
+out. The quality head learned from `train`, and the thresholds were chosen on `train`. Two rules were
+changed after 42 unrated `test` essays had been read for the next section: a doubtful thesis no longer comes
+first, and an opening or an ending is not asked for proof. Nobody has rated Chinese passages.
 
 {table}
 Essays with a strength and a target: {advised}.
@@ -50,10 +51,11 @@ What the teacher's pages name, against the same people's labels:
 REVISIONS = """## Following a target
 
 A random sample of `test` essays, none left out. Each essay's first target was followed once, in a
-**model-written** revision, by a writer who saw the essay and the target but no score. The control puts
-empty sentences on the essay's topic at the same place, as long as the words that the revision wrote. Both
-are in `labels/revisions.jsonl.gz`. A real student may follow a target less well. Gains are in raw score.
-"Same target" counts the essays for which the graders still give the target that was followed.
+**model-written** revision, by a writer who saw the passage, the thesis and the target, but no score. The
+control puts empty sentences on the topic at the same place: as many characters as the revision wrote, and at
+least one sentence. Both are in `labels/revisions.jsonl.gz`. A real student may follow a target less well.
+Gains are in raw score. "Same target" counts the essays for which the shipped graders give the target that
+was followed.
 
 {table}"""
 THRESHOLD_NOTES = """## Missing evidence and explanation
@@ -161,7 +163,8 @@ def following(folder: Path, language: str) -> dict[str, object]:
     margins = followed - 3 * empty
     low, high = bootstrap([margins], np.mean, rng=0).confidence_interval
     still_given = (
-        lines[scored.essay.id]["target"] in (target.kind for target in aes.feedback_for(scored).targets)
+        (lines[scored.essay.id]["target"], tuple(lines[scored.essay.id]["span"]))
+        in [(target.kind, target.span) for target in aes.feedback_for(scored).targets]
         for scored in originals
     )
     return {

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from aes.core.document import Sentence
 from aes.report.advice import Finding
 from aes.report.outline import Outline, Part
 
@@ -40,6 +41,9 @@ def strength(outline: Outline, targets: Sequence[Finding] = ()) -> Finding:
         for wanted, kind in kinds.items():
             if fitting := [part for part in parts if part.verdict == verdict and role(part) == wanted]:
                 return Finding.about(kind, fitting[0])
-    passages = [*(part for part in parts if part.family != "other"), *outline.document.sentences]
+    passages: list[Part | Sentence] = [
+        *(part for part in parts if part.family != "other"),
+        *outline.document.sentences,
+    ]
     beginnings = [Finding("has_begun", passage.start, passage.end) for passage in passages]
     return next(filter(is_free, beginnings), beginnings[0])
