@@ -17,6 +17,7 @@ from aes import Essay
 LABELS = Path(__file__).parent / "labels"
 NO_BREAKS = "no_breaks"
 """The one kind that needs no writer: the essay without its paragraph breaks."""
+RAMBLING = "rambling"
 
 Edit = tuple[int, int, str]
 """A span of the original, and the words that take its place."""
@@ -57,6 +58,19 @@ def read_pairs(folder: Path, language: str, split: str) -> list[Pair]:
         if line["split"] == split
     ]
     return pairs + [_without_breaks(pair) for pair in pairs if pair.kind == "tight"]
+
+
+def read_styles(language: str) -> list[Pair]:
+    """Model-written essays for training, each as a version of the rambling one on its topic."""
+    lines = read_lines(f"styles-{language}.jsonl.gz")
+    rambling = {
+        line["id"]: Essay(line["id"], line["text"], language) for line in lines if line["kind"] == RAMBLING
+    }
+    return [
+        Pair(line["kind"], line["writer"], original, ((0, len(original.text), line["text"]),))
+        for line in lines
+        if line["kind"] != RAMBLING and (original := rambling.get(line["id"]))
+    ]
 
 
 def read_lines(name: str) -> list[dict]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import builtin_criteria
 import corpora
 import pandas as pd
-from pairs import NO_BREAKS, pair_tables, read_pairs
+from pairs import NO_BREAKS, pair_tables, read_pairs, read_styles
 from train_quality import teaches_head, train_head
 
 import aes
@@ -39,6 +39,7 @@ INHERITED = {"waffle": 0.17, "tight": -0.35, NO_BREAKS: -0.2}
 @dataclass(frozen=True)
 class Recipe:
     essays: Callable[[Path, str], list[aes.Essay]]
+    scale: str
     bounds: Mapping[str, float]
     """By kind of pair, in SD. They are stricter than the aims, as other writers' pairs differ."""
     prompt_names: Callable[[Path], dict[str, str]] | None = None
@@ -47,6 +48,7 @@ class Recipe:
 RECIPES = {
     "en": Recipe(
         corpora.persuade,
+        "1-6",
         {
             "waffle": 0.06,
             "evidence": 0.6,
@@ -59,6 +61,7 @@ RECIPES = {
     ),
     "zh": Recipe(
         corpora.cross_fitted_chinese,
+        "1-3",
         {
             "waffle": 0.0,
             "evidence": 0.45,
@@ -72,21 +75,37 @@ RECIPES = {
 
 
 def marked(folder: Path, language: str, split: str) -> Marked:
-    return aes.marked_table(RECIPES[language].essays(folder, split), progress=True)
+    return aes.marked_table(
+        RECIPES[language].essays(folder, split), scale=RECIPES[language].scale, progress=True
+    )
 
 
 def limits_for(folder: Path, language: str, bounds: Mapping[str, float]) -> list[Limit]:
     """From the training pairs whose writers the quality head has not learned from."""
-    pairs = [p for p in read_pairs(folder, language, "train") if p.kind in bounds and not teaches_head(p)]
+    pairs = [*read_pairs(folder, language, "train"), *read_styles(language)]
+    pairs = [pair for pair in pairs if pair.kind in bounds and not teaches_head(pair.writer)]
     return [
         Limit(kind, before, after, "at most" if kind in AT_MOST else "at least", bounds[kind])
         for kind, before, after in pair_tables(pairs)
     ]
 
 
-def fit_overall(train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit]) -> aes.Grader:
-    """It weighs the criteria, the content scores, and the few other features that add most to them."""
-    table = with_criteria(train.table, criteria)
+def fit_overall(
+    train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit], features: Sequence[str]
+) -> aes.Grader:
+    """A grader that weighs the criteria, the content scores and these features."""
+    table = with_criteria(train.table, criteria).drop(
+        columns=[name for name in essay_features() if name not in features]
+    )
+    return aes.Grader(scale=train.scale, any_topic=True, criteria=criteria, limits=limits).fit(
+        table, train.marks
+    )
+
+
+def choose_features(
+    train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit]
+) -> list[str]:
+    """The few that add most to the criteria. More would agree no better with people, and blur the reasons."""
     in_criteria = {
         *names(["quality", "language"]),
         *(name for each in criteria.values() for name in each.columns),
@@ -94,16 +113,10 @@ def fit_overall(train: Marked, criteria: Mapping[str, FittedGrader], limits: Seq
     # The miners learned from these essays, and are surer of them than they will be of any other.
     unfit = {*in_criteria, *CERTAINTY, "sentence_flow"}
     kept = [name for name in essay_features(BUILTIN_GROUPS) if name not in unfit]
-
-    def fit() -> aes.Grader:
-        grader = aes.Grader(scale=train.scale, any_topic=True, criteria=criteria, limits=limits)
-        return grader.fit(
-            table.drop(columns=[name for name in essay_features() if name not in kept]), train.marks
-        )
-
     for count in SINGLE_FEATURES:
-        kept = list(fit().explain(table[::8]).filter(kept).abs().mean().nlargest(count).index)
-    return fit()
+        contributions = fit_overall(train, criteria, limits, kept).explain(train.table[::8])
+        kept = list(contributions.filter(kept).abs().mean().nlargest(count).index)
+    return kept
 
 
 def handing_on(grader: FittedGrader, limits: Sequence[Limit]) -> FittedGrader:
@@ -124,7 +137,8 @@ def handing_on(grader: FittedGrader, limits: Sequence[Limit]) -> FittedGrader:
 def build(folder: Path, language: str) -> aes.Model:
     recipe, train = RECIPES[language], marked(folder, language, "train")
     criteria = builtin_criteria.fit_criteria(folder, language)
-    grader = fit_overall(train, criteria, limits_for(folder, language, recipe.bounds)).fitted_
+    limits = limits_for(folder, language, recipe.bounds)
+    grader = fit_overall(train, criteria, limits, choose_features(train, criteria, limits)).fitted_
     grader = handing_on(grader, limits_for(folder, language, INHERITED))
     if grader.profile and recipe.prompt_names:
         grader = replace(grader, profile=grader.profile.with_names(recipe.prompt_names(folder)))

@@ -3,13 +3,12 @@
 The heads see no essay's mark. The rest of each miner stays as it is.
 """
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import corpora
-from pairs import NO_BREAKS, Pair, read_lines, read_pairs
+from pairs import NO_BREAKS, RAMBLING, Pair, read_lines, read_pairs
 from safetensors.numpy import save
 from tqdm import tqdm
 
@@ -18,6 +17,7 @@ from aes.languages.preparation import prepare
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.miner import Miner
 from aes.mining.model.config import QUALITY
+from aes.mining.model.quality import shares_of
 from aes.mining.training.quality import Contrast, RatedEssay, Rating, fit_quality, ratings_in
 
 WRITTEN = {
@@ -29,13 +29,17 @@ WRITTEN = {
     "evidence": (0.9, 0.75),
 }
 """The quality and substance of a sentence that is mostly a writer's, by the kind of pair."""
+STYLES = {"concise": (0.95, 0.9), "plain": (0.65, 0.65), RAMBLING: (0.1, 0.06), "ornate": (0.15, 0.1)}
+"""The same for the sentences of the essays that were written whole."""
+POINT = (0.45, 0.35)
+"""The same for the few sentences of a rambling essay that say something."""
 SAME_QUALITY = ("errors_in", "errors_out", NO_BREAKS)
 SAME_SUBSTANCE = (*SAME_QUALITY, "waffle", "tight", "irrelevant")
 
 
-def teaches_head(pair: Pair) -> bool:
-    """Two writers in three. The graders learn from the others, on which the head is not flattered."""
-    return zlib.crc32(pair.writer.encode()) % 3 > 0
+def teaches_head(writer: str) -> bool:
+    """Most writers do. The graders learn from the others, on which the head is not flattered."""
+    return not writer.endswith(("1", "5"))
 
 
 def rated_essays(folder: Path, language: str, split: str) -> list[Essay]:
@@ -58,15 +62,27 @@ def written_ratings(pair: Pair, version: TaggedEssay) -> Iterator[Rating]:
             yield Rating((start, end), *WRITTEN[pair.kind])
 
 
+def written_essays(miner: Miner) -> Iterator[RatedEssay]:
+    """Among real essays the long ones are the good ones. In these, length and polish say nothing."""
+    for line in read_lines(f"styles-{miner.language}.jsonl.gz"):
+        if teaches_head(line["writer"]):
+            tagged = tag(miner, Essay(line["id"], line["text"]))
+            is_point = shares_of(tagged.sentences, line["points"] or [(0, 0)]).any(axis=1)
+            levels = (POINT if point else STYLES[line["kind"]] for point in is_point)
+            yield RatedEssay.of(
+                tagged, [Rating(span, *own) for span, own in zip(tagged.sentences, levels, strict=True)]
+            )
+
+
 def training_data(folder: Path, miner: Miner) -> tuple[list[RatedEssay], list[Contrast]]:
     rated = [
         RatedEssay.of(tag(miner, essay), ratings_in(essay.argument))
         for essay in tqdm(rated_essays(folder, miner.language, "train"), "Rated essays", disable=None)
     ]
+    rated += written_essays(miner)
+    pairs = [pair for pair in read_pairs(folder, miner.language, "train") if teaches_head(pair.writer)]
     contrasts, originals = [], {}
-    for pair in tqdm(
-        list(filter(teaches_head, read_pairs(folder, miner.language, "train"))), "Pairs", disable=None
-    ):
+    for pair in tqdm(pairs, "Pairs", disable=None):
         tagged = tag(miner, pair.version)
         version = RatedEssay.of(tagged, list(written_ratings(pair, tagged)))
         if len(version.targets):
