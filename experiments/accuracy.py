@@ -52,8 +52,8 @@ not to let it ([quality.md](quality.md)).
 - ASAP 1 → 2 uses no mark of ASAP 2, but by default reads its essays, to centre their scores in the range.
   That suits ASAP 2, whose marks are known to centre near the middle; it would suit lenient markers less.
 - PERSUADE's graders never build on the built-in one, so no pairs hold them. Unseen prompts are {BLOCKS}
-  blocks of 3, with `any_topic` as in `aes evaluate --cross-prompt`. The English miner has read essays on all 12
-  prompts, with ratings of their parts though no scores. Those essays are not among the ones scored here, but
+  blocks of 3, with `any_topic` as in `aes evaluate --cross-prompt`. The English miner has read essays on
+  all 12 prompts, with ratings of their parts though no scores. The rated essays are not scored here, but
   ASAP is the clean test.
 - The built-in Chinese grader was fitted on cross-fitted arguments; the other Chinese rows use the shipped
   miner, which learned from the `train` essays, as `aes train` would.
@@ -273,7 +273,7 @@ def main() -> None:
     sections = [
         f"## Agreement and ranges\n\n{markdown(pd.DataFrame(rows))}",
         f"{gain_from_argument(unseen, without)}\n",
-        f"## QWK of graders that are trained on traits\n\n{markdown(pd.DataFrame(trait_rows(asap, english)))}",
+        f"## QWK of graders trained on traits\n\n{markdown(pd.DataFrame(trait_rows(asap, english)))}",
         *(f"## {title}\n\n{markdown(frame)}" for title, frame in fairness_tables(folder, persuade, builtin)),
         "`smd` is the grader's mark minus people's, in standard deviations of the prompt's marks.\n",
     ]

@@ -47,6 +47,8 @@ FEATURES = {
     ],
     "language": ["vocabulary_level", "grammar_level", "conventions_level", "doubtful_words", "idioms"],
 }
+UNFIT = {"en": [], "zh": ["cohesion_level"]}
+"""The Chinese level learned from the few essays that the criteria learn from, and would be overtrusted."""
 
 Marked = tuple[list[aes.Essay], list[float]]
 
@@ -144,7 +146,9 @@ def fit_criteria(folder: Path, language: str) -> dict[str, FittedGrader]:
         folder, "train"
     ).items():
         table = aes.feature_table(essays, progress=True).copy().assign(mark=marks).query("status == 'ok'")
-        inputs = table[[*FEATURES[name], "signal_no_paragraphs"]]
+        inputs = table[[*FEATURES[name], "signal_no_paragraphs"]].drop(
+            columns=UNFIT[language], errors="ignore"
+        )
         fitted = aes.Grader("linear", scale=SCALE).fit(inputs, table["mark"]).fitted_
         criteria[name] = fitted
     return criteria
