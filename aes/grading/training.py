@@ -6,12 +6,13 @@ from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
+from scipy.stats import spearmanr
 from tqdm import tqdm
 
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import GROUPS, with_deep
+from aes.features.catalogue import CATALOGUE, GROUPS, with_deep
 from aes.files.columns import column_key
 from aes.files.opening import as_essays
 from aes.grading import KINDS
@@ -49,6 +50,7 @@ from aes.stats.metrics import ACCEPTABLE_QWK, qwk
 FEWEST_ESSAYS = 5
 ENOUGH_ESSAYS = 50
 _FOLDS = 5
+_CLEARLY_REVERSED = 0.001
 _FROM_THE_PROOFREADER = "language"
 """Its weights carry their corpora's terms, which a grader without the prior is to be free of."""
 
@@ -224,6 +226,7 @@ def _fit(grader: Grader, sample: Sample, label: str) -> tuple[FittedGrader, pd.S
     with_copies = sample.table  # The grader learns from one of each family, but must recognise them all.
     sample.leave_out_copies()
     _require_enough(label, sample.table["mark"].to_numpy())
+    _require_rising(label, sample.table)
     fitted = grader.fit(with_copies.drop(columns="mark"), with_copies["mark"].to_numpy()).fitted_
     return fitted, pd.Series(fitted.grade(grader.held_out_), grader.design_.index)
 
@@ -289,6 +292,17 @@ def _require_enough(label: str, marks: Floats) -> None:
         raise AesError(Message("training.too_few", column=label, **sizes))
     if np.ptp(marks) == 0:
         raise AesError(Message("training.same_mark", column=label))
+
+
+def _require_rising(label: str, table: pd.DataFrame) -> None:
+    """Graders are held to raise the mark for a merit, which they cannot learn where 1 is the best mark."""
+    directions = pd.Series(
+        {name: CATALOGUE[name].direction for name in table if name in CATALOGUE}, dtype=float
+    )
+    merit = (table[directions.index].rank() * directions).sum(axis=1)
+    if merit.nunique() > 1 and spearmanr(merit, table["mark"], alternative="less").pvalue < _CLEARLY_REVERSED:
+        scale = "<".join(f"{mark:g}" for mark in sorted(set(table["mark"]), reverse=True))
+        raise AesError(Message("training.reversed", column=label, scale=scale))
 
 
 def _cautions(agreement: Mapping[str, Agreement]) -> list[Message]:

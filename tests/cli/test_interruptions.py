@@ -9,6 +9,7 @@ import sys
 import time
 
 import psutil
+import pytest
 
 import aes
 from aes.cli import main
@@ -16,6 +17,8 @@ from aes.core.analysis import Analysis
 from aes.grading.model import BUILTIN
 from aes.pipeline.steps import Job
 from aes.pipeline.workers import Workers
+
+pytestmark = pytest.mark.slow
 
 
 def start(*words, **options):
@@ -39,7 +42,7 @@ def test_a_killed_run_leaves_no_process_and_the_same_command_carries_on(
 ):
     (output := tmp_path / "out" / "scores.csv").parent.mkdir()
     output.write_text("last year's scores")
-    words = ["score", exam, "-o", output, "--workers", 2]
+    words = ["score", exam, "-o", output, "--force", "--workers", 2]
     run = start(*words)
     wait_until(lambda: len(entries(empty_cache / "cached-features")) >= 3)
     children = run.children(recursive=True)
@@ -52,7 +55,7 @@ def test_a_killed_run_leaves_no_process_and_the_same_command_carries_on(
     done = {path: path.stat().st_ino for path in entries(empty_cache)}
     assert main(list(map(str, words))) == 0
     assert output.read_bytes() == exam_scores
-    assert list(output.parent.iterdir()) == [output]
+    assert sorted(path.name for path in output.parent.iterdir()) == [".scores.csv-aes", "scores.csv"]
     assert {path: path.stat().st_ino for path in done} == done, "finished work was done again"
 
 
@@ -88,7 +91,9 @@ def test_a_full_disk_gives_a_clear_error_and_keeps_the_old_output(examples, run_
 
     (output := tmp_path / "out" / "scores.csv").parent.mkdir()
     output.write_text("last year's scores")
-    result = run_aes("score", examples / "essays" / "en-01.txt", "-o", output, preexec_fn=fill_the_disk)
+    result = run_aes(
+        "score", examples / "essays" / "en-01.txt", "-o", output, "--force", preexec_fn=fill_the_disk
+    )
     assert result.returncode == 2
     assert "Cannot write the cache" in result.stderr
     assert "too large" in result.stderr.splitlines()[-1]

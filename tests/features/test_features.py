@@ -156,8 +156,11 @@ def test_premises_that_support_each_other_in_a_circle_make_no_structure():
     ("text", "language"), [("a", "en"), ("好", "zh"), ("1. 2.\n\n3", "en"), (WORKED_TEXT, "en")]
 )
 def test_each_group_gives_what_the_catalogue_lists_and_all_is_finite(text, language):
+    judgement = np.zeros((2, len(prepare(text, language).sentences)))
     for group in GROUPS:
-        found = features_of(text, language=language, groups=[group], task="Should we build cycle lanes?")
+        found = features_of(
+            text, language=language, groups=[group], task="Should we build cycle lanes?", judgement=judgement
+        )
         assert list(found) == ([] if group == "content" else names([group]))
         assert all(map(math.isfinite, found.values()))
 
@@ -168,7 +171,7 @@ def test_an_unknown_group_names_the_choices():
 
 
 def test_the_catalogue_describes_everything_in_both_languages():
-    assert len(names(ARGUMENT_GROUPS)) == 33 + 14 + 10 + len(names(["development"]))
+    assert len(names(ARGUMENT_GROUPS)) == 33 + 14 + 10 + len(names(["development", "quality"]))
     for language in ("en", "zh"):
         assert len({feature.describe(language) for feature in CATALOGUE.values()}) == len(CATALOGUE)
 

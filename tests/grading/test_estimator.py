@@ -62,7 +62,7 @@ def test_a_search_over_letter_marks_finds_the_telling_group():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_essays_that_weigh_more_decide(kind):
-    table, rising = essays(), np.repeat([1, 2, 3, 4, 5], 12)
+    table, rising = essays().rename(columns={"words": "commas"}), np.repeat([1, 2, 3, 4, 5], 12)
     trusted = np.arange(60) % 2 == 0
     marks = np.where(trusted, rising, 6 - rising)
     for rows, sign in ((trusted, 1), (~trusted, -1)):
@@ -82,7 +82,7 @@ def test_near_copies_change_nothing_that_a_grader_learns():
     assert both.predict_raw(table) == pytest.approx(alone.predict_raw(table))
     assert both.fitted_.calibration.reach == alone.fitted_.calibration.reach
     assert both.fitted_.provenance.size == 60
-    assert storage.unpack(*storage.pack(alone.fitted_, "grader")).seen(drafts).all()
+    assert storage.unpack_graders(*storage.pack_graders({"score": alone.fitted_}))["score"].seen(drafts).all()
 
 
 def test_only_the_own_columns_that_are_named_are_used():
@@ -94,7 +94,7 @@ def test_only_the_own_columns_that_are_named_are_used():
     with pytest.raises(AesError, match="lacks your own feature 'metaphors'"):
         grader.predict(essays())
     with pytest.raises(AesError, match="cannot be saved"):
-        storage.pack(grader.fitted_, "grader")
+        storage.pack_graders({"score": grader.fitted_})
     with pytest.raises(AesError, match="finite numbers"):
         grader.fit(table.assign(metaphors="many"), marks)
     with pytest.raises(AesError, match="another name"):
@@ -113,7 +113,7 @@ def test_explanations_convert_for_shap(example_scores):
 @pytest.mark.parametrize(("scale", "full_marks"), [(None, None), (Scale(0, 60), 60)])
 def test_a_saved_grader_knows_whether_its_top_is_full_marks(scale, full_marks):
     fitted = Grader("linear", scale=scale).fit(essays(), np.repeat([40, 45, 51], 20)).fitted_
-    record, files = storage.pack(fitted, "grader")
-    assert storage.unpack(record, files).scale.full_marks == full_marks
-    del record["scale"]["top_is_known"]
-    assert storage.unpack(record, files).scale.full_marks is None
+    record, files = storage.pack_graders({"score": fitted})
+    assert storage.unpack_graders(record, files)["score"].scale.full_marks == full_marks
+    del record["graders"][0]["scale"]["top_is_known"]
+    assert storage.unpack_graders(record, files)["score"].scale.full_marks is None

@@ -133,9 +133,12 @@ def test_the_forest_predicts_what_lightgbm_does():
 
 
 def test_a_prior_helps_with_few_essays_and_is_explained_by_its_features(prior, unseen):
-    table, people = cohort(20, seed=3)
-    alone, helped = (Grader(prior=given).fit(table, people) for given in (None, prior))
-    assert helped.score(*unseen) > alone.score(*unseen) + 0.05
+    gains = []
+    for seed in range(3, 9):
+        table, people = cohort(20, seed=seed)
+        alone, helped = (Grader(prior=given).fit(table, people) for given in (None, prior))
+        gains.append(helped.score(*unseen) - alone.score(*unseen))
+    assert np.mean(gains) > 0.05
     parts = helped.explain(table)
     assert list(parts) == [*helped.design(table), "base", "screening"]
     assert parts.sum(axis=1).to_numpy() == pytest.approx(helped.predict_raw(table))

@@ -97,8 +97,8 @@ def test_damage_is_a_clear_error(saved, tmp_path, name, harm):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(AesError, match=r"format 2.*Upgrade"):
+    (tmp_path / "model.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(AesError, match=r"format 3.*Upgrade"):
         Model.load(tmp_path)
 
 

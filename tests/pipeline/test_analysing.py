@@ -80,8 +80,8 @@ def test_the_miners_own_argument_given_back_changes_no_feature(example_essays, e
 
 
 def test_a_failure_costs_one_essay_and_is_not_remembered(example_essays, empty_cache, monkeypatch):
-    def prepare(text, language, prepare=steps.prepare):
-        return 1 / 0 if text == example_essays[1].text else prepare(text, language)
+    def prepare(text, language, tables, prepare=steps.prepare):
+        return 1 / 0 if text == example_essays[1].text else prepare(text, language, tables)
 
     with monkeypatch.context() as patch:
         patch.setattr(steps, "prepare", prepare)
