@@ -6,6 +6,7 @@ from aes.features.catalogue import CATALOGUE, KNOWN_GROUPS, group_name, names
 
 PAGE = Path(__file__).parents[1] / "docs" / "features.md"
 MARK = "<!-- The rest is written by experiments/feature_docs.py from features/catalogue.toml. -->\n"
+SIGNS = {1: "+", 0: "", -1: "−"}
 
 
 def page() -> str:
@@ -15,11 +16,11 @@ def page() -> str:
             "",
             f"### `{group}`: {group_name(group, 'en')} ({group_name(group, 'zh')})",
             "",
-            "| Feature | English | 中文 |",
-            "|---|---|---|",
+            "| Feature | Direction | English | 中文 |",
+            "|---|---|---|---|",
         ]
         lines += [
-            f"| `{name}` | {' | '.join(map(CATALOGUE[name].describe, ('en', 'zh')))} |"
+            f"| `{name}` | {SIGNS[CATALOGUE[name].direction]} | {' | '.join(map(CATALOGUE[name].describe, ('en', 'zh')))} |"
             for name in names([group])
         ]
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"

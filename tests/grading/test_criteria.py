@@ -153,7 +153,7 @@ def test_a_saved_grader_reads_its_own_word_tables_and_its_hash_covers_them(saved
 
 def test_marks_where_1_is_best_are_named_and_can_be_learned_as_grades(examples):
     essays = pd.read_csv(examples / "class.csv").assign(score=lambda frame: 7 - frame["score"])
-    with pytest.raises(AesError, match=r"--scale '.*5<4<3<2") as refusal:
+    with pytest.raises(AesError, match="--scale '6<5<4<3'") as refusal:
         aes.train(essays)
     model = aes.train(essays, scale=str(refusal.value).split("'")[-2])
     assert aes.score(essays, model)["score"].astype(float).corr(essays["score"]) > 0.7

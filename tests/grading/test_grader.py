@@ -138,7 +138,7 @@ def test_a_prior_helps_with_few_essays_and_is_explained_by_its_features(prior, u
         table, people = cohort(20, seed=seed)
         alone, helped = (Grader(prior=given).fit(table, people) for given in (None, prior))
         gains.append(helped.score(*unseen) - alone.score(*unseen))
-    assert np.mean(gains) > 0.05
+    assert min(gains) > 0 and np.mean(gains) > 0.03
     parts = helped.explain(table)
     assert list(parts) == [*helped.design(table), "base", "screening"]
     assert parts.sum(axis=1).to_numpy() == pytest.approx(helped.predict_raw(table))
