@@ -5,7 +5,7 @@ people's marks for one trait follow all the others, and graders that saw everyth
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +16,7 @@ from train_quality import rated_essays
 
 import aes
 from aes.grading.fitted import FittedGrader
+from aes.grading.limits import Limit
 from aes.stats.summaries import mean
 
 SCALE = aes.Scale.from_text("1-5:0.5")
@@ -45,10 +46,13 @@ FEATURES = {
     "conventions": [
         *("conventions_level", "spelling_errors", "missing_capitals", "missing_apostrophes", "run_on_share"),
     ],
-    "language": ["vocabulary_level", "grammar_level", "conventions_level", "doubtful_words", "idioms"],
+    "language": [
+        *("doubtful_words", "vocabulary_rarity", "rare_word_share", "everyday_word_share", "idioms"),
+        *("working_rare_words", "classical_words", "informal_words"),
+    ],
 }
 UNFIT = {"en": [], "zh": ["cohesion_level"]}
-"""The Chinese level learned from the few essays that the criteria learn from, and would be overtrusted."""
+"""The Chinese levels learned from the few essays that the criteria learn from, and would be overtrusted."""
 
 Marked = tuple[list[aes.Essay], list[float]]
 
@@ -139,8 +143,10 @@ def chinese_marks(folder: Path, split: str) -> dict[str, Marked]:
     }
 
 
-def fit_criteria(folder: Path, language: str) -> dict[str, FittedGrader]:
-    """From the `train` splits."""
+def fit_criteria(
+    folder: Path, language: str, limits: Mapping[str, Sequence[Limit]]
+) -> dict[str, FittedGrader]:
+    """From the `train` splits. Some criteria have `limits`."""
     criteria = {}
     for name, (essays, marks) in {"en": english_marks, "zh": chinese_marks}[language](
         folder, "train"
@@ -149,6 +155,6 @@ def fit_criteria(folder: Path, language: str) -> dict[str, FittedGrader]:
         inputs = table[[*FEATURES[name], "signal_no_paragraphs"]].drop(
             columns=UNFIT[language], errors="ignore"
         )
-        fitted = aes.Grader("linear", scale=SCALE).fit(inputs, table["mark"]).fitted_
+        fitted = aes.Grader("linear", scale=SCALE, limits=limits.get(name)).fit(inputs, table["mark"]).fitted_
         criteria[name] = fitted
     return criteria

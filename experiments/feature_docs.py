@@ -20,7 +20,8 @@ def page() -> str:
             "|---|---|---|---|",
         ]
         lines += [
-            f"| `{name}` | {SIGNS[CATALOGUE[name].direction]} | {' | '.join(map(CATALOGUE[name].describe, ('en', 'zh')))} |"
+            f"| `{name}` | {SIGNS[CATALOGUE[name].direction]} | "
+            f"{' | '.join(map(CATALOGUE[name].describe, ('en', 'zh')))} |"
             for name in names([group])
         ]
     return PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + "\n".join(lines) + "\n"

@@ -16,6 +16,7 @@ from train_quality import teaches_head, train_head
 
 import aes
 from aes.features.catalogue import CRITERION_COLUMNS, GROUPS, names
+from aes.features.language import LEVELS
 from aes.grading import manifest
 from aes.grading.agreement import Agreement
 from aes.grading.fitted import CERTAINTY, FittedGrader, with_criteria
@@ -28,12 +29,18 @@ from aes.pipeline.table import essay_features
 
 # A built-in grader must score an essay that comes with no prompt.
 BUILTIN_GROUPS = [group for group in GROUPS if group != "prompt"]
-SINGLE_FEATURES = (50, 25, 12)
+SINGLE_FEATURES = (60, 35, 20)
 """How many are left after each round of dropping those that move scores least."""
+FOLLOWS_LENGTH = 0.6
+"""A count that correlates with the number of words by more than this would pay for empty talk."""
+REPEATS_A_CRITERION = 0.93
+"""A feature that correlates with a criterion by more than this would take its place in the reasons."""
 AT_MOST = ("waffle", "hollow", "vague", "irrelevant", "against", "errors_in")
 """The kinds of pair whose bound is an upper one."""
 INHERITED = {"waffle": 0.17, "tight": -0.35, NO_BREAKS: -0.2}
 """The bounds for graders that build on a built-in one. These hold whatever trait a mark is for."""
+ERRORS = {"errors_in": -1.0}
+"""For the Chinese criterion `language`, whose essays have too few 错别字 to show what they cost."""
 
 
 @dataclass(frozen=True)
@@ -106,14 +113,19 @@ def fit_overall(
 def choose_features(
     train: Marked, criteria: Mapping[str, FittedGrader], limits: Sequence[Limit]
 ) -> list[str]:
-    """The few that add most to the criteria. More would agree no better with people, and blur the reasons."""
-    in_criteria = {
-        *names(["quality", "language"]),
-        *(name for each in criteria.values() for name in each.columns),
-    }
-    # The miners learned from these essays, and are surer of them than they will be of any other.
-    unfit = {*in_criteria, *CERTAINTY, "sentence_flow"}
-    kept = [name for name in essay_features(BUILTIN_GROUPS) if name not in unfit]
+    """Those that add most to the criteria. The rest add nothing on new prompts, and blur the reasons."""
+    candidates = train.table[essay_features(BUILTIN_GROUPS)]
+    candidates = candidates.loc[:, candidates.nunique() > 1]
+
+    def following(values: pd.Series, closely: float) -> set[str]:
+        return set(candidates.columns[candidates.corrwith(values).abs() > closely])
+
+    sizes = following(train.table["words"], FOLLOWS_LENGTH) - set(names(["quality"]))
+    marks = (pd.Series(each.unscreened(train.table), candidates.index) for each in criteria.values())
+    repeating = {name for criterion in marks for name in following(criterion, REPEATS_A_CRITERION)}
+    # The miners and proofreaders learned from these essays, and know them better than they will any other.
+    overtrusted = {*CERTAINTY, "sentence_flow", *LEVELS}
+    kept = [name for name in candidates if name not in sizes | repeating | overtrusted]
     for count in SINGLE_FEATURES:
         contributions = fit_overall(train, criteria, limits, kept).explain(train.table[::8])
         kept = list(contributions.filter(kept).abs().mean().nlargest(count).index)
@@ -137,7 +149,9 @@ def handing_on(grader: FittedGrader, limits: Sequence[Limit]) -> FittedGrader:
 
 def build(folder: Path, language: str) -> aes.Model:
     recipe, train = RECIPES[language], marked(folder, language, "train")
-    criteria = builtin_criteria.fit_criteria(folder, language)
+    criteria = builtin_criteria.fit_criteria(
+        folder, language, {"language": limits_for(folder, language, ERRORS)}
+    )
     limits = limits_for(folder, language, recipe.bounds)
     grader = fit_overall(train, criteria, limits, choose_features(train, criteria, limits)).fitted_
     grader = handing_on(grader, limits_for(folder, language, INHERITED))
