@@ -10,7 +10,7 @@ import baselines
 import corpora
 import numpy as np
 import pandas as pd
-from train_graders import RECIPES, fit_overall, limits_for
+from train_graders import BUILTIN_GROUPS, OVERTRUSTED, RECIPES, fit_overall, limits_for
 
 import aes
 from aes.evaluation.fairness import fairness, groups_of
@@ -18,6 +18,7 @@ from aes.features.catalogue import BASELINE_GROUPS
 from aes.grading.fitted import FittedGrader
 from aes.grading.marked import Marked
 from aes.pages import markdown
+from aes.pipeline.table import essay_features
 from aes.stats.bootstrap import Estimate, estimate
 from aes.stats.metrics import qwk
 
@@ -192,6 +193,17 @@ def chinese_rows(folder: Path) -> Iterator[dict[str, Any]]:
     yield row("CEDCC, 50 marks", cedcc.trials(draws(cedcc.table.index, 50), prior=builtin))
 
 
+def unlimited_rows(folder: Path) -> Iterator[dict[str, Any]]:
+    """What the limits from minimal pairs cost: the built-in graders, fitted again without them."""
+    for language, name in (("en", "PERSUADE `test`, pooled"), ("zh", "Chinese `test`")):
+        recipe, shipped = RECIPES[language], aes.Model.builtin(language).grader
+        corpus = Corpus.of([*recipe.essays(folder, "train"), *recipe.essays(folder, "test")], recipe.scale)
+        [(train, test)] = corpus.train_and_test()
+        features = [name for name in essay_features(BUILTIN_GROUPS) if name not in OVERTRUSTED]
+        grader = fit_overall(corpus.marked(train), shipped.criteria, [], features).fitted_
+        yield row(f"{name}, built-in with all features and no limits", corpus.judge(grader, test))
+
+
 def unseen_prompts(persuade: Corpus, rated: set[str]) -> Iterator[tuple[pd.Index, pd.Index]]:
     names = sorted(set(persuade.column("prompt_name")))
     for block in range(BLOCKS):
@@ -269,6 +281,7 @@ def main() -> None:
         row("PERSUADE `test`, built-in, mean of prompts", by_prompt(builtin)),
         row("PERSUADE, unseen prompts, mean of prompts", unseen, 0.785),
         *chinese_rows(folder),
+        *unlimited_rows(folder),
     ]
     sections = [
         f"## Agreement and ranges\n\n{markdown(pd.DataFrame(rows))}",

@@ -35,6 +35,8 @@ FOLLOWS_LENGTH = 0.6
 """A count that correlates with the number of words by more than this would pay for empty talk."""
 REPEATS_A_CRITERION = 0.93
 """A feature that correlates with a criterion by more than this would take its place in the reasons."""
+OVERTRUSTED = {*CERTAINTY, "sentence_flow", *LEVELS}
+"""The miners and proofreaders learned from the training essays, and know them better than any other."""
 AT_MOST = ("waffle", "hollow", "vague", "irrelevant", "against", "errors_in")
 """The kinds of pair whose bound is an upper one."""
 INHERITED = {"waffle": 0.17, "tight": -0.35, NO_BREAKS: -0.2}
@@ -123,9 +125,7 @@ def choose_features(
     sizes = following(train.table["words"], FOLLOWS_LENGTH) - set(names(["quality"]))
     marks = (pd.Series(each.unscreened(train.table), candidates.index) for each in criteria.values())
     repeating = {name for criterion in marks for name in following(criterion, REPEATS_A_CRITERION)}
-    # The miners and proofreaders learned from these essays, and know them better than they will any other.
-    overtrusted = {*CERTAINTY, "sentence_flow", *LEVELS}
-    kept = [name for name in candidates if name not in sizes | repeating | overtrusted]
+    kept = [name for name in candidates if name not in sizes | repeating | OVERTRUSTED]
     for count in SINGLE_FEATURES:
         contributions = fit_overall(train, criteria, limits, kept).explain(train.table[::8])
         kept = list(contributions.filter(kept).abs().mean().nlargest(count).index)
