@@ -14,7 +14,11 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="for the page, tables and drawings")
     which = parser.add_mutually_exclusive_group().add_argument
-    which("--model", metavar="DIR|builtin", help="a saved grader (default: fit a tree to the marks)")
+    which(
+        "--model",
+        metavar="DIR|builtin",
+        help="a grader (default: learn from the marks; without any, builtin)",
+    )
     which("--builtin", metavar="en|zh", help="the built-in grader of this language")
     add("--rubric", type=Path, metavar="FILE", help="a TOML rubric to hold the grader against")
     add("--resamples", type=int, default=50, metavar="N", help="trees grown for recurrence (default: 50)")

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,13 +13,17 @@ from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.files.opening import as_essays
+from aes.grading.grader import Grader
 from aes.grading.mark_columns import has_cells, read_marks, read_marks_to_learn
 from aes.grading.marked import Sample, marked_sample
 from aes.grading.model import Model
+from aes.grading.notes import language_name
+from aes.grading.prior import builtin_prior
 from aes.grading.rubric import Rubric
 from aes.grading.scale import Scale
-from aes.grading.scoring import model_for_essays
-from aes.languages.wording import unknown_choice
+from aes.grading.scoring import BUILTIN, model_for_essays
+from aes.grading.training import groups_to_learn_from
+from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
 from aes.pipeline.options import RunOptions
 from aes.pipeline.own_features import OwnFeatures, catalogue_groups
@@ -27,13 +31,15 @@ from aes.pipeline.table import feature_table
 from aes.rules import reliability
 from aes.rules.audit import Audit, audit
 from aes.rules.rule import RuleTree
-from aes.rules.study import Study
+from aes.rules.study import Study, with_fair_content
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """What `extract_rules` gives."""
+
     study: Study
     """Its `tree` has the rules."""
     rules: pd.DataFrame
@@ -68,8 +74,10 @@ def extract_rules(
         Paths, a DataFrame, or `Essay`s. Near-copies count once.
     model : Model or path, optional
         A tree gives its own rules, and any other is imitated by a surrogate tree. It needs no marks. By
-        default a tree is fitted to three quarters of the marks.
+        default a tree is fitted to three quarters of the marks, and essays without marks get the built-in
+        grader.
     rubric : Rubric or path, optional
+        It is held against the model or, without one, against the grader that `train` fits to the marks.
     column : str
         The column of marks, which also picks among a model's graders.
     own_features : dict, optional
@@ -92,55 +100,70 @@ def extract_rules(
     24
     """
     if resamples < 0:
-        raise AesError("The number of resamples cannot be negative. Give 0 to leave recurrence out.")
-    if model is not None and (scale or groups or own_features or miner):
-        raise AesError(
-            "A model brings its own scale, groups and miner. Leave out those options or the model."
-        )
-    rubric = rubric if rubric is None or isinstance(rubric, Rubric) else Rubric.load(rubric)
+        raise AesError(Message("rules.errors.resamples"))
+    chooses_grader = bool(scale or groups or own_features or miner)
+    if model is not None and chooses_grader:
+        raise AesError(Message("rules.errors.model_has_its_own"))
+    rubric = None if rubric is None else Rubric.open(rubric)
     listed = list(as_essays(essays))
     traits = _trait_marks(listed, rubric) if rubric else {}
-    also = ["length", *rubric.groups] if rubric else []
+    also = ["length", *(rubric.groups if rubric else ())]
     if model is None and not has_cells(listed, column):
-        raise AesError(
-            f"These essays have no marks in a column {column!r} to fit a tree to. Give them with --scores or "
-            "--score-column, or name a grader with --model or --builtin."
-        )
+        if column != "score" or chooses_grader:
+            raise AesError(Message("rules.errors.no_marks", column=column))
+        model = BUILTIN
     if model is None:
         computed = [*catalogue_groups(groups, own_features), *also]
         marks, scale = read_marks_to_learn(listed, column, scale)
         sample = marked_sample(listed, marks, column, miner, computed, own_features, options)
         sample.leave_out_copies()
-        study = Study.of_marks(*sample.marked(scale), groups, seed, own_features)
+        table, marks, _ = sample.marked(scale)
+        groups = groups_to_learn_from(groups, True, miner)
+        prior = builtin_prior(table, groups=groups, miner=miner)
+        grader = Grader(groups=groups, prior=prior, scale=scale, own_features=own_features)
+        study = replace(Study.of_marks(grader, table, marks, seed), essays=listed)
+        scoring = _as_trained(grader, study, table, seed) if rubric else study
     else:
-        study = _study_of_model(listed, model_for_essays(model, listed), column, also, seed, options)
+        scoring = study = _study_of_model(
+            listed, model_for_essays(model, listed), column, also, seed, options
+        )
     traits = {name: marks[study.table.index] for name, marks in traits.items()}
-    audited = audit(study, rubric, traits) if rubric else None
+    audited = audit(scoring, rubric, traits) if rubric else None
     return measure(study, audited, resamples, seed, options.get("progress", False))
 
 
 def measure(
     study: Study, audited: Audit | None = None, resamples: int = 50, seed: int = 0, progress: bool = False
 ) -> Findings:
-    trees = reliability.group_trees(study)
-    recurrence = reliability.recurrence(study, resamples, seed, progress)
-    rules = reliability.rule_table(study.tree, study.design, study.truth, study.fitting, study.checking)
+    """Check a study's rules, and grow and check a tree for each feature group."""
+    designs = reliability.group_designs(study)
+    trees = {group: study.group_tree(design) for group, design in designs.items()}
+    rules = reliability.rule_table(
+        study.tree, study.design, study.truth, study.fitting, study.checking, study.tolerance
+    )
     return Findings(
         study,
-        rules.join(recurrence),
+        rules.join(reliability.recurrence(study, resamples, seed, progress)),
         _agreement(study),
         trees,
-        *_group_tables(study, trees),
+        *_group_tables(study, trees, designs),
         audited,
     )
+
+
+def _as_trained(grader: Grader, study: Study, table: pd.DataFrame, seed: int) -> Study:
+    """The grader that would give the marks. The small tree that was grown for the rules never would."""
+    trained = Study.of_grader(*with_fair_content(grader.fit(table, study.marks), table), study.marks, seed)
+    return replace(trained, name=Message("rules.graders.trained"))
 
 
 def _study_of_model(
     essays: Sequence[Essay], model: Model, column: str, also: Sequence[str], seed: int, options: RunOptions
 ) -> Study:
     if column not in ("score", *model.graders) and not has_cells(essays, column):
-        raise unknown_choice("column of marks", column, model.graders)
+        raise AesError(Message("rules.errors.no_column", column=column, choices=", ".join(model.graders)))
     grader = model.graders.get(column, model.grader)
+    name = _name_of(model, column if grader is not model.grader else "")
     if column not in model.graders and column == "score" and has_cells(essays, model.column):
         column = model.column
     marks = _model_marks(essays, column, grader.scale)
@@ -149,7 +172,16 @@ def _study_of_model(
     )
     sample = Sample.of(essays, table)
     sample.leave_out_copies()
-    return Study.of_grader(grader, sample.table, marks[sample.table.index], seed)
+    study = Study.of_grader(grader, sample.table, marks[sample.table.index], seed)
+    return replace(study, name=name, essays=essays)
+
+
+def _name_of(model: Model, trait: str) -> str:
+    if model.hash == Model.builtin(model.language).hash:
+        name = Message("rules.graders.builtin", language=language_name(model.language))
+    else:
+        name = Message("rules.graders.saved", name=model.name, hash=model.hash)
+    return Message("rules.graders.of_trait", name=name, trait=trait) if trait else name
 
 
 def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
@@ -158,14 +190,14 @@ def _model_marks(essays: Sequence[Essay], column: str, scale: Scale) -> Floats:
         try:
             return read_marks(essays, column, scale)[0]
         except AesError as error:
-            _log.warning("The marks are not compared with the model's grades. %s", error)
+            _log.warning(Message("rules.errors.marks_not_compared", error=error))
     return np.full(len(essays), np.nan)
 
 
 def _trait_marks(essays: Sequence[Essay], rubric: Rubric) -> dict[str, Floats]:
     named = dict.fromkeys(criterion.trait for criterion in rubric.criteria if criterion.trait)
     if missing := [name for name in named if not has_cells(essays, name)]:
-        _log.warning("These essays have no marks for the rubric's traits %s.", ", ".join(missing))
+        _log.warning(Message("rules.errors.no_traits", names=", ".join(missing)))
     return {name: read_marks(essays, name)[0] for name in named if name not in missing}
 
 
@@ -181,13 +213,15 @@ def _agreement(study: Study) -> pd.DataFrame:
     )
 
 
-def _group_tables(study: Study, trees: Mapping[str, RuleTree]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    truth = study.marks if study.origin == "fitted" else study.grades
-    held_out, rules, agreement = study.held_out, [], []
+def _group_tables(
+    study: Study, trees: Mapping[str, RuleTree], designs: Mapping[str, pd.DataFrame]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if not trees:
+        return pd.DataFrame(), pd.DataFrame()
+    truth, held_out, rules, agreement = study.described, study.held_out, [], []
     for group, tree in trees.items():
-        rules.append(
-            reliability.rule_table(tree, study.design, truth, ~held_out, held_out).assign(group=group)
-        )
-        measured = reliability.agreement(truth[held_out], tree.predict(study.design[held_out]))
+        own = reliability.rule_table(tree, designs[group], truth, ~held_out, held_out, study.tolerance)
+        rules.append(own.assign(group=group))
+        measured = reliability.agreement(truth[held_out], tree.predict(designs[group][held_out]))
         agreement.append({"group": group, "rules": len(tree.rules), **measured})
     return pd.concat(rules, ignore_index=True), pd.DataFrame(agreement).sort_values("qwk", ascending=False)

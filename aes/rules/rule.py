@@ -14,9 +14,14 @@ from aes.core.arrays import Floats
 from aes.grading.fitted import FittedGrader
 from aes.grading.forest import LEAF, Tree
 
+CRITERIA_TOTAL = "criteria_total"
+"""The column of the sum of the built-in criteria's marks, which a surrogate's rules may speak of."""
+
 
 @dataclass(frozen=True)
 class Condition:
+    """The bounds on one feature."""
+
     feature: str
     above: float = -math.inf
     at_most: float = math.inf
@@ -35,6 +40,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class Rule:
+    """The way from the root to one leaf."""
+
     number: int
     conditions: tuple[Condition, ...]
     """One for each feature, however often the tree asks about it."""
@@ -45,6 +52,7 @@ class Rule:
 
     @property
     def query(self) -> str:
+        """As `DataFrame.query` reads it."""
         return " and ".join(map(str, self.conditions))
 
     @property
@@ -55,6 +63,8 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class RuleTree:
+    """A tree with the names of its columns and the grade at each node."""
+
     tree: Tree
     columns: Sequence[str]
     grades: Floats
@@ -68,6 +78,7 @@ class RuleTree:
 
     @cached_property
     def rules(self) -> list[Rule]:
+        """From the lowest branch to the highest, numbered from 1."""
         return [
             Rule(number, conditions, float(self.grades[leaf]), int(self.tree.essays[leaf]), leaf)
             for number, (leaf, conditions) in enumerate(self._paths(0, {}), 1)
@@ -90,6 +101,7 @@ class RuleTree:
         return numbers[self._leaves(design)]
 
     def predict(self, design: pd.DataFrame) -> Floats:
+        """The grade of the rule that each essay meets."""
         return self.grades[self._leaves(design)]
 
     def _leaves(self, design: pd.DataFrame) -> NDArray[np.int64]:

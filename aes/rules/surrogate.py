@@ -6,6 +6,7 @@ import pandas as pd
 from aes.core.arrays import Floats
 from aes.grading.forest import LEAF, Tree
 from aes.grading.learners import TrainingData, grow_tree
+from aes.rules.rule import CRITERIA_TOTAL
 
 MOST_RULES = 12
 """More than a reader keeps in mind."""
@@ -24,7 +25,9 @@ def imitate(design: pd.DataFrame, raw: Floats, grades: Floats, levels: Floats) -
     """
     _, which, counts = np.unique(grades, return_inverse=True, return_counts=True)
     weights, values = counts[which] ** -0.5, design.to_numpy()
-    data = TrainingData(values, raw, np.zeros(len(raw)), weights, list(design.columns))
+    data = TrainingData(
+        values, raw, np.zeros(len(raw)), weights, list(design.columns), (), {CRITERIA_TOTAL: 1}
+    )
     tree = grow_tree(data, _LEAVES_TO_CHOOSE_FROM)
 
     marks, errors = np.zeros((2, len(tree.left)))

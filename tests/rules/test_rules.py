@@ -32,7 +32,7 @@ def marked(count, seed=0):
             "premises_per_sentence": random.random(count) / 3,
             "type_fact": random.integers(0, 5, count),
             "has_closing_signal": random.integers(0, 2, count),
-            "syntax_usualness": random.normal(-1e-3, 1e-4, count),
+            "hedges": random.normal(-1e-3, 1e-4, count),
         },
         dtype=float,
     )
@@ -61,7 +61,7 @@ def meets(text, table, language):
 
 @pytest.fixture(scope="module")
 def found():
-    return measure(Study.of_marks(*marked(1500), SCALE, None, 0), resamples=5)
+    return measure(Study.of_marks(Grader(scale=SCALE), *marked(1500)), resamples=5)
 
 
 @pytest.mark.parametrize("language", READING)
@@ -114,10 +114,8 @@ def test_conditions_on_one_feature_are_merged():
 def test_rules_for_noise_look_pure_but_neither_hold_nor_recur():
     table, _ = marked(400)
     noise = np.random.default_rng(5).integers(1, 3, len(table)).astype(float)
-    chance = measure(Study.of_marks(table, noise, Scale(1, 2), None, 0), resamples=20)
-    real = measure(
-        Study.of_marks(table, (table["words"] > 400).to_numpy() + 1.0, Scale(1, 2), None, 0), resamples=20
-    )
+    chance = measure(Study.of_marks(Grader(), table, noise), resamples=20)
+    real = measure(Study.of_marks(Grader(), table, (table["words"] > 400).to_numpy() + 1.0), resamples=20)
     assert chance.rules["gini"].min() < 0.3
     assert chance.agreement["exact"].item() < 0.62
     assert chance.rules["recurrence"].median() < 0.5
@@ -125,12 +123,18 @@ def test_rules_for_noise_look_pure_but_neither_hold_nor_recur():
     assert (real.rules[["precision", "recurrence", "same_features"]] > 0.95).all(axis=None)
 
 
-def test_a_rule_that_was_right_once_does_not_outrank_one_that_was_right_often():
+def test_only_a_rule_that_was_right_often_is_listed_as_reliable():
     tree = Tree(*map(np.array, ([1, -1, -1], [2, -1, -1], [0] * 3, [0.0] * 3, [1.0] * 3, [9] * 3)))
     design, truth = pd.DataFrame({"claims": [0] + [1] * 20}), np.array([1.0] * 19 + [2.0] * 2)
     every = np.ones(21, bool)
     rules = reliability.rule_table(RuleTree(tree, ["claims"], tree.value), design, truth, every, every)
-    assert reliability.best_rules(rules)["precision"].tolist() == [0.9, 1]
+    assert rules["verdict"].tolist() == ["uncertain", "reliable"]
+    assert reliability.best_rules(rules)["precision"].tolist() == [0.9]
+    wrong = reliability.rule_table(RuleTree(tree, ["claims"], tree.value + 1), design, truth, every, every)
+    assert wrong["verdict"].tolist() == ["uncertain", "unreliable"]
+    assert reliability.best_rules(wrong).empty
+    near = reliability.rule_table(RuleTree(tree, ["claims"], tree.value + 1), design, truth, every, every, 1)
+    assert near["right"].tolist() == [1, 20]
 
 
 def test_each_group_has_a_tree_of_its_own_features(found):
@@ -150,6 +154,8 @@ def test_a_surrogate_is_held_to_the_grader_on_essays_it_did_not_learn_from():
     fidelity = (found.study.tree.predict(held) == grader.predict(held)).mean()
     assert found.agreement["exact"].item() == pytest.approx(fidelity)
     assert 0.5 < fidelity < 1
+    assert len(found.rules) <= 12
+    assert set(found.rules["grade"]) == set(grader.predict(table))
 
 
 def test_a_saved_tree_is_not_checked_on_its_own_training_essays(tmp_path):
@@ -166,7 +172,7 @@ def test_a_saved_tree_is_not_checked_on_its_own_training_essays(tmp_path):
 
 def test_copies_of_an_essay_are_never_on_both_sides():
     table, marks = marked(40)
-    study = Study.of_marks(pd.concat([table, table], ignore_index=True), np.r_[marks, marks], SCALE, None, 0)
+    study = Study.of_marks(Grader(), pd.concat([table, table], ignore_index=True), np.r_[marks, marks])
     assert (study.held_out[:40] == study.held_out[40:]).all()
 
 
@@ -190,6 +196,7 @@ def test_the_command_fits_a_tree_and_takes_a_rubric(examples, tmp_path):
     assert main([*map(str, words), "--resamples", "3", "--workers", "1"]) == 0
     assert read(tmp_path / "o", "rules")["support"].sum() == 18
     assert len(read(tmp_path / "o", "criteria")) == 7
+    assert "From class.csv: 24 essays" in (tmp_path / "o/index.html").read_text(encoding="utf-8")
     assert "too few" in (tmp_path / "o/index.html").read_text(encoding="utf-8")
 
 
@@ -201,7 +208,7 @@ def test_a_builtin_grader_needs_no_marks_and_skips_other_languages(example_essay
         resamples=2,
     )
     assert set(found.study.table["language"]) == {"zh"}
-    assert "替代树" in aes.write_rules(found, tmp_path / "out").lead
+    assert "内置中文评分器" in aes.write_rules(found, tmp_path / "out").lead
     assert found.audit.criteria["share"].sum() + found.audit.outside["share"].sum() == pytest.approx(1)
 
 

@@ -19,12 +19,6 @@ RUBRIC = Rubric(
         Criterion("handwriting", {}),
     ),
 )
-WRITTEN = """name = "标准"
-[[criteria]]
-name = "论据"
-wording = "每个分论点都有贴切的事例支撑。"
-more = ["premises"]
-"""
 
 
 @pytest.fixture(scope="module")
@@ -82,27 +76,43 @@ def test_a_feature_that_only_mirrors_length_tracks_nothing_beyond_it(study):
     assert abs(row["beyond_length"]) < 0.15
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_a_rubric_opens_however_it_was_saved(encoding, tmp_path):
-    (tmp_path / "r.toml").write_text(WRITTEN, encoding=encoding, newline="\r\n")
-    expected = Criterion("论据", {"premises": 1}, "每个分论点都有贴切的事例支撑。")
-    assert Rubric.load(tmp_path / "r.toml") == Rubric("标准", (expected,))
+def test_weights_are_compared_among_the_criteria_that_can_be_measured(study):
+    weights = [20, 30, 30, 20]
+    criteria = [{"words": 1}, {"premises": 1, "dangling_claims": -1}, {"spelling_errors": 1}, {}]
+    rubric = Rubric("", tuple(Criterion(str(n), criteria[n], weight=weights[n]) for n in range(4)))
+    found = audit(study, rubric, {}).criteria
+    assert found["grader_weight"].tolist() == pytest.approx([0.32, 0.32, 0.16, 0], abs=0.03)
+    assert found["weighting"].tolist() == ["too much", "right", "too little", "too little"]
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (WRITTEN.replace("premises", "premisses"), "no feature 'premisses'. The nearest are premises"),
-        (WRITTEN.replace("more", "mroe"), "no key 'mroe'"),
-        (WRITTEN.replace('["premises"]', '"premises"'), "must be a list"),
-        (WRITTEN + 'less = ["premises"]', "both more and less"),
-        (WRITTEN + '[[criteria]]\nname = "论据"', "same name"),
-        (WRITTEN + '[[criteria]]\nmore = ["claims"]', "needs the line"),
-        (WRITTEN.replace('"论据"', "“论据”"), "line 3.*straight quotes"),
-        ("", "no criteria"),
-    ],
-)
-def test_a_faulty_rubric_names_its_fault(text, message, tmp_path):
-    (tmp_path / "r.toml").write_text(text, encoding="utf-8")
-    with pytest.raises(aes.AesError, match=message):
-        Rubric.load(tmp_path / "r.toml")
+def test_without_a_model_the_audit_is_of_the_grader_that_training_gives(examples):
+    essays, rubric = examples / "class.csv", examples / "rubrics/argument-en.toml"
+    default = aes.extract_rules(essays, rubric=rubric, resamples=0).audit
+    assert default.study.raw == pytest.approx(
+        [scored.raw_score for scored in aes.score_essays(essays, aes.train(essays))], abs=0.3
+    )
+    assert default.study.grader.kind == "boosted"
+    assert (default.criteria["verdict"] == "agrees").sum() >= 3
+
+
+def test_a_feature_gets_its_part_of_a_builtin_criterion_that_the_rubric_does_not_name(examples):
+    def audited(*columns):
+        rubric = Rubric("", tuple(Criterion(name, {name: 1}) for name in columns))
+        found = aes.extract_rules(examples / "class.csv", model="builtin", rubric=rubric, resamples=0).audit
+        assert found.criteria["share"].sum() + found.outside["share"].sum() == pytest.approx(1)
+        return found
+
+    development = aes.Model.builtin("en").grader.criteria["development"]
+    feature = development.columns[development.formula.linear.weights.argmax()]
+    alone, beside = audited(feature), audited(feature, "criterion_development")
+    assert alone.criteria["share"][0] > 0 and alone.criteria["direction"][0] > 0.5
+    assert "development" in alone.unnamed
+    assert beside.criteria["share"][0] == 0
+
+
+def test_a_grader_without_the_builtin_criteria_is_not_said_to_ignore_them(study, examples):
+    english = Study.of_grader(study.grader, study.table.assign(language="en"), study.marks)
+    found = audit(english, Rubric.load(examples / "rubrics/argument-en.toml"), {})
+    verdicts = found.criteria.set_index("criterion")["verdict"]
+    assert verdicts["Position"] == "unknown"
+    assert "ignores" not in set(verdicts)
