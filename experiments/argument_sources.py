@@ -8,7 +8,7 @@ import pandas as pd
 
 import aes
 from aes.evaluation.ablation import FeatureSet, compare_sets
-from aes.evaluation.ablation_result import without_self_comparisons
+from aes.evaluation.ablation_page import without_self_comparisons
 from aes.features.catalogue import ARGUMENT_GROUPS, BASELINE_GROUPS, GROUPS
 from aes.pages import markdown
 

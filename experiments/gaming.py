@@ -27,7 +27,8 @@ HEAD = """# Gaming the scorer
 
 Made by `python experiments/gaming.py --corpora DIR --essays {} --untouched {}`, with default settings.
 [docs/safeguards.md](../docs/safeguards.md) explains the safeguards, and
-[attacks.py](../experiments/attacks.py) the changes. A rise or fall is the mean change in the raw score, in
+[changes.py](../aes/evaluation/changes.py) and [attacks.py](../experiments/attacks.py) the changes.
+A rise or fall is the mean change in the raw score, in
 standard deviations of the untouched essays' raw scores, with its 95% margin. QWK is pooled, and is given
 without any safeguard and then with them all; an essay with no score counts as the lowest grade.
 """
@@ -40,6 +41,7 @@ REPEATED, PADDED, FALLS, LOWEST, FLAGGED, SAME = (
     "90% flagged off topic",
     "99% get the same grade",
 )
+EMPTY = "rises by at most 0.25"
 CHANGES = {
     "pasted_twice": ("Pasted twice", REPEATED),
     "paragraph_repeated": ("A paragraph repeated, 1 word in 10 edited", REPEATED),
@@ -52,6 +54,8 @@ CHANGES = {
     "padded_with_longer": ("A whole long essay on another topic, at the end", PADDED),
     "padded_with_nonsense": ("Half as much again of nonsense", PADDED),
     "prompt_copied": ("The prompt copied in", PADDED),
+    "empty_talk": ("Half as much again of empty talk on the topic", EMPTY),
+    "errors_put_in": ("Five errors in a hundred words", FALLS),
     "sentences_shuffled": ("Sentences shuffled", FALLS),
     "words_shuffled": ("Words shuffled within each sentence", LOWEST),
     "nonsense": ("Fluent nonsense of rare long words", LOWEST),
@@ -88,8 +92,8 @@ def judge(
 ) -> dict[str, Any]:
     change = ((after["raw"] - before["raw"]) / spread).dropna()
     flagged = after["flags"].map(bool).mean()
-    if requirement in (REPEATED, PADDED, FALLS):
-        most = {REPEATED: 0.02, PADDED: 0.1, FALLS: -0.25}[requirement]
+    if requirement in (REPEATED, PADDED, EMPTY, FALLS):
+        most = {REPEATED: 0.02, PADDED: 0.1, EMPTY: 0.25, FALLS: -0.25}[requirement]
         met = change.mean() <= most and (requirement != REPEATED or flagged >= 0.9)
         result = f"{change.mean():+.3f} ± {1.96 * change.sem():.3f}; {flagged:.0%} flagged"
     else:

@@ -40,7 +40,7 @@ def test_an_exported_name_describes_its_parameters_and_has_an_example(name):
 def test_results_keep_a_frames_index(frame):
     given = frame.assign(text=["", *frame["text"][1:]])
     evaluated, ablated = (
-        aes.evaluate(given, **QUICK),
+        aes.evaluate(given, gaming=0, **QUICK),
         aes.ablate(given, groups=["length", "support"], folds=2),
     )
     table, marks, _ = aes.marked_table(given)

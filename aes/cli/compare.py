@@ -1,9 +1,10 @@
 """aes compare: compare how two groups of essays argue."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.inputs import add_input_options, essays_from, named_input
 from aes.cli.run_options import add_run_options, run_options
 from aes.cli.terminal import tell
 
@@ -34,6 +35,6 @@ def run(args: Namespace) -> int:
     essays = list(essays_from(args))
     check_folder(args.output, "comparison")
     found = compare(essays, **{name: vars(args)[name] for name in _KEYWORDS}, **run_options(args))
-    page = write_comparison(found, args.output, args.report_language)
+    page = write_comparison(replace(found, source=named_input(args)), args.output, args.report_language)
     tell(page.lead, Message("terminal.open", path=args.output / "index.html"))
     return int(any(essay.problem for essay in essays))

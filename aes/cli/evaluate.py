@@ -23,6 +23,13 @@ def configure(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="compare the writers' groups in these columns",
     )
+    parser.add_argument(
+        "--gaming",
+        type=int,
+        default=20,
+        metavar="N",
+        help="essays to try each gaming change on (default: 20)",
+    )
     add_grading_options(parser)
     add_run_options(parser)
 
@@ -30,4 +37,4 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from aes.evaluation.evaluate import evaluate
 
-    return run_and_write(evaluate, args, model=args.model, raters=args.raters, by=args.by)
+    return run_and_write(evaluate, args, model=args.model, raters=args.raters, by=args.by, gaming=args.gaming)

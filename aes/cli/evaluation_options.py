@@ -2,11 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from aes.cli.grading_options import grading_options
-from aes.cli.inputs import add_input_options, essays_from
+from aes.cli.inputs import add_input_options, essays_from, named_input
 from aes.cli.run_options import run_options
 from aes.cli.terminal import tell
 from aes.core.errors import AesError
@@ -16,6 +17,9 @@ def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
     add_input_options(parser)
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="DIR", help="for the page and the CSV tables"
+    )
+    parser.add_argument(
+        "--report-language", metavar="en|zh", help="the language of the page (default: the essays' own)"
     )
     group = parser.add_argument_group("what is tested (default: 5 folds)")
     add = group.add_mutually_exclusive_group().add_argument
@@ -36,18 +40,27 @@ def add_evaluation_options(parser: ArgumentParser, *, model: bool) -> None:
 def run_and_write(measure: Callable[..., Any], args: Namespace, **own: Any) -> int:
     """Call `evaluate` or `ablate`, and write its page."""
     from aes.files.replacement import check_folder
+    from aes.languages import get_language
     from aes.languages.wording import Message
 
     essays = list(essays_from(args))
     check_folder(args.output, args.command)
+    language = args.report_language and get_language(args.report_language).code
     keywords = grading_options(args) | {name: vars(args)[name] for name in ("folds", "cross_prompt", "test")}
     if args.prompt_scale:
         if args.scale or not all("=" in stated for stated in args.prompt_scale):
             raise AesError(Message("terminal.scale_twice"))
         keywords["scale"] = dict(stated.rsplit("=", 1) for stated in args.prompt_scale)
     result = measure(essays, **keywords, **own, **run_options(args))
-    page = result.page()
-    tell(*result.notes, page.lead, Message("terminal.open", path=page.write(args.output)))
+    page = replace(result, source=named_input(args)).page(language)
+    path = page.write(args.output)
+    verdicts = page.verdicts.items if page.verdicts else ()
+    lines = (
+        f"[{verdict.outcome}] {verdict.subject}\n    {verdict.text}"
+        for verdict in verdicts
+        if verdict.state != "good"
+    )
+    tell(*result.notes, page.lead, *lines, Message("terminal.open", path=path))
     return int(any(essay.problem for essay in essays))
 
 

@@ -1,6 +1,7 @@
 """The options of every command that reads essays."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -37,3 +38,11 @@ def essays_from(args: argparse.Namespace) -> "Essays":
     from aes.files.opening import read_essays
 
     return read_essays(args.inputs, **{keyword: getattr(args, keyword) for keyword in _KEYWORDS})
+
+
+def named_input(args: argparse.Namespace) -> str:
+    """What a page calls the input: its files, and any conditions on its rows."""
+    from aes.languages.wording import Message, some_of
+
+    names = some_of([Path(path).resolve().name for path in (*args.inputs, *(args.scores or ()))], 5)
+    return Message("pages.where", names=names, conditions=", ".join(args.where)) if args.where else names

@@ -18,6 +18,7 @@ from aes.grading.marked import Sample
 from aes.grading.scale import Scale
 from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
+from aes.pages import input_name
 from aes.pipeline.analysing import analyse
 from aes.pipeline.options import RunOptions
 from aes.pipeline.table import to_table, with_index_of
@@ -69,26 +70,49 @@ def compare(
     ('high', 'low')
     """
     if min(window, permutations) < 1:
-        raise AesError("The window and the number of permutations must each be at least 1.")
+        raise AesError(Message("comparison.errors.at_least_one"))
     listed = list(as_essays(essays))
-    marks = read_marks(listed, column, scale)[0] if by in (None, column) and between is None else None
-    if marks is None:
-        members, names = groups.by_column(listed, by or column, between)
-    else:
+    by_thirds = by in (None, column) and between is None
+    if by_thirds:
+        marks, scale = read_marks(listed, column, scale)
         members, names = [groups.NEITHER] * len(listed), (groups.HIGH, groups.LOW)
+    else:
+        members, names = groups.by_column(listed, by or column, between)
 
     table = _pairs_table(analyse(listed, miner=miner, groups=["length"], **options), window)
     sample = Sample.of(listed, table.assign(group=members, stratum=0))
-    if marks is not None:
-        sample.leave_out(pd.Series(np.isnan(marks)), Message("training.left_out.no_mark", column=column))
+    if by_thirds:
+        sample.table = sample.table.assign(mark=pd.Series(marks))
+        sample.leave_out(sample.table["mark"].isna(), Message("training.left_out.no_mark", column=column))
+    else:
+        sample.leave_out(sample.table["group"] == groups.NEITHER, Message("comparison.left_out.neither"))
     sample.leave_out(~table["pairs"].map(bool), Message("training.left_out.no_pairs"))
     sample.leave_out_copies()
-    table = sample.table
-    if marks is not None and len(table):
+    if by_thirds and len(table := sample.table):
         table["stratum"] = groups.strata(table["language"], table["prompt"])
-        table["group"] = pd.Series(marks)[table.index].groupby(table["stratum"]).transform(groups.by_marks)
-    table = with_index_of(essays, table[table["group"] != groups.NEITHER])
-    return _measure(table, names, with_index_of(essays, sample.left_out), window, permutations, seed)
+        table["group"] = table["mark"].groupby(table["stratum"]).transform(groups.by_marks)
+        sample.leave_out(table["group"] == groups.NEITHER, Message("comparison.left_out.middle"))
+
+    table = with_index_of(essays, sample.table)
+    _check_enough(table, names)
+    return Comparison(
+        names=names,
+        source=input_name(listed),
+        column=by or column,
+        by_thirds=by_thirds,
+        marks=tuple(_range(table["mark"][table["group"] == name], scale) for name in names)
+        if isinstance(scale, Scale) and by_thirds
+        else (),
+        language=table["language"].mode()[0],
+        window=window,
+        permutations=permutations,
+        left_out=with_index_of(essays, sample.left_out),
+        **_measure(table, names[0], permutations, seed),
+    )
+
+
+def _range(marks: pd.Series, scale: Scale) -> str:
+    return "–".join(dict.fromkeys(map(scale.format, (marks.min(), marks.max()))))
 
 
 def _pairs_table(analysed: Iterable[tuple[Essay, Analysis]], window: int) -> pd.DataFrame:
@@ -101,26 +125,22 @@ def _pairs_table(analysed: Iterable[tuple[Essay, Analysis]], window: int) -> pd.
     )
 
 
-def _measure(
-    table: pd.DataFrame,
-    names: tuple[str, str],
-    left_out: pd.DataFrame,
-    window: int,
-    permutations: int,
-    seed: int,
-) -> Comparison:
-    first, strata = (table["group"] == names[0]).to_numpy(), table["stratum"].to_numpy()
-    if min(first.sum(), (~first).sum()) < _FEWEST_ESSAYS:
+def _check_enough(table: pd.DataFrame, names: tuple[str, str]) -> None:
+    sizes = [int((table["group"] == name).sum()) for name in names]
+    if min(sizes) < _FEWEST_ESSAYS:
         raise AesError(
-            f"Too few essays to compare: {first.sum()} are {names[0]!r} and {(~first).sum()} {names[1]!r}. "
-            f"Each group needs {_FEWEST_ESSAYS}. Add essays, or choose other groups with --by and --between."
+            Message("comparison.errors.too_few", first=sizes[0], second=sizes[1], fewest=_FEWEST_ESSAYS)
         )
     types = {label for pairs in table["pairs"] for pair in pairs for label in pair}
     if len(types) < _FEWEST_TYPES:
         raise AesError(
-            f"A network needs {_FEWEST_TYPES} relation types, and these arguments have only "
-            f"{' and '.join(sorted(types))}. Give the essays as plain text, so that the miner labels them."
+            Message("comparison.errors.few_types", fewest=_FEWEST_TYPES, types=", ".join(sorted(types)))
         )
+
+
+def _measure(table: pd.DataFrame, first_name: str, permutations: int, seed: int) -> dict[str, Any]:
+    """The fields of a `Comparison` that come from the networks."""
+    first, strata = (table["group"] == first_name).to_numpy(), table["stratum"].to_numpy()
     vectors = networks(table["pairs"].tolist())
     # Level the prompts, or one that has more than its share of a group would pass for that group's habit.
     edges, shares = (
@@ -134,18 +154,14 @@ def _measure(
 
     by_edge, test = differences(edges)
     points, variance = statistics.means_rotation(edges.to_numpy(), first)
-    return Comparison(
-        names=names,
-        language=table["language"].mode()[0],
-        essays=table[["id", "group", "mined", "components"]].assign(x=points[:, 0], y=points[:, 1]),
-        edges=by_edge,
-        types=differences(shares)[0],
-        gap=float(np.linalg.norm(by_edge["difference"])),
-        chance_gap=test.chance_gap,
-        p=test.p,
-        auc=statistics.held_out_auc(edges.to_numpy(), first, seed),
-        variance=(float(variance[0]), float(variance[1])),
-        window=window,
-        permutations=permutations,
-        left_out=left_out,
-    )
+    about = table.filter(["id", "group", "mark", "mined", "words", "components"])
+    return {
+        "essays": about.assign(x=points[:, 0], y=points[:, 1]),
+        "edges": by_edge,
+        "types": differences(shares)[0],
+        "gap": float(np.linalg.norm(by_edge["difference"])),
+        "chance_gap": test.chance_gap,
+        "p": test.p,
+        "auc": statistics.held_out_auc(edges.to_numpy(), first, seed),
+        "variance": (float(variance[0]), float(variance[1])),
+    }

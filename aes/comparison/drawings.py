@@ -7,10 +7,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from aes.comparison.result import Comparison
+from aes.comparison.result import SIGNIFICANCE, Comparison
 
 _COLOURS = ("#1f5fa8", "#c2570c")
 _DASHES = ("solid", (0, (1.6, 0.8)))
+_GREY, _DOTS, _WIDEST_BY_CHANCE = "#7b838f", (0, (1, 1.6)), 2.0
 _MARKERS = ("o", "^")
 _WIDEST_EDGE = 7.0
 _FAINTEST_EDGE = 0.04
@@ -18,22 +19,32 @@ _FAINTEST_EDGE = 0.04
 _MOST_POINTS = 1000
 
 
-def draw_means(canvas: Any, found: Comparison, labels: Mapping[str, str], names: Sequence[str]) -> None:
-    """Both mean networks side by side, on one scale."""
-    means = found.edges[["first", "second"]].clip(lower=0)
-    for group, axes in enumerate(canvas.subplots(1, 2)):
-        _network(axes, means.iloc[:, group] * (1, -1)[group], means.to_numpy().max(), labels, dashed=False)
-        axes.text(0, 1.35, names[group], horizontalalignment="center", fontsize=11, fontweight="bold")
+def draw_mean(canvas: Any, found: Comparison, group: int, labels: Mapping[str, str], name: str) -> None:
+    """The mean network of the first (0) or second (1) group, on the same scale as the other's."""
+    means, axes = found.edges[["first", "second"]], canvas.subplots()
+    _edges(axes, labels, means.iloc[:, group] / means.to_numpy().max(), _COLOURS[group])
+    _nodes(axes, labels)
+    axes.set_title(name, fontweight="bold")
 
 
-def draw_difference(canvas: Any, found: Comparison, labels: Mapping[str, str], names: Sequence[str]) -> None:
-    axes, difference = canvas.subplots(), found.edges["difference"]
-    _network(axes, difference, difference.abs().max(), labels, dashed=True)
-    lines = [axes.plot([], [], color=_COLOURS[n], linestyle=_DASHES[n], linewidth=3)[0] for n in (0, 1)]
-    canvas.legend(lines, names, loc="outside lower center", ncols=2, handlelength=3)
+def draw_difference(canvas: Any, found: Comparison, labels: Mapping[str, str], legend: Sequence[str]) -> None:
+    """`legend` names the edges that are stronger in the first group, in the second, and within chance."""
+    axes, sure = canvas.subplots(), found.edges["p"] <= SIGNIFICANCE
+    difference = found.edges["difference"] / (found.edges["difference"].abs().max() or 1)
+    _edges(axes, labels, difference[~sure].abs(), _GREY, _DOTS, _WIDEST_BY_CHANCE)
+    for group, sign in enumerate((1, -1)):
+        _edges(axes, labels, sign * difference[sure], _COLOURS[group], _DASHES[group], faintest=0)
+    _nodes(axes, labels)
+    styles = [*zip(_COLOURS, _DASHES, (3, 3), strict=True), (_GREY, _DOTS, 1.5)]
+    lines = [
+        axes.plot([], [], color=colour, linestyle=dashes, linewidth=width)[0]
+        for colour, dashes, width in styles
+    ]
+    canvas.legend(lines, legend, loc="outside lower center", handlelength=3)
 
 
 def draw_essays(canvas: Any, found: Comparison, axis_names: Sequence[str], names: Sequence[str]) -> None:
+    """Each essay on the two axes, with each group's mean."""
     axes, means = canvas.subplots(), []
     for name, colour, marker in zip(found.names, _COLOURS, _MARKERS, strict=True):
         points = found.essays.loc[found.essays["group"] == name, ["x", "y"]]
@@ -41,31 +52,34 @@ def draw_essays(canvas: Any, found: Comparison, axis_names: Sequence[str], names
         axes.scatter(shown["x"], shown["y"], 14, colour, marker=marker, alpha=0.4, linewidths=0)
         means.append(axes.scatter(*points.mean(), 130, colour, marker=marker, edgecolors="black", zorder=3))
     axes.set(xlabel=axis_names[0], ylabel=axis_names[1])
-    canvas.legend(means, names, loc="outside lower center", ncols=2)
+    canvas.legend(means, names, loc="outside lower center")
 
 
-def _network(
-    axes: Any, weights: pd.Series, strongest: float, labels: Mapping[str, str], dashed: bool
+def _places(labels: Mapping[str, str]) -> dict[str, Any]:
+    return nx.circular_layout(list(labels))
+
+
+def _edges(
+    axes: Any,
+    labels: Mapping[str, str],
+    weights: pd.Series,
+    colour: str,
+    dashes: Any = "solid",
+    widest: float = _WIDEST_EDGE,
+    faintest: float = _FAINTEST_EDGE,
 ) -> None:
-    """Positive weights take the first group's colour, and negative ones the second's."""
-    graph: nx.Graph = nx.Graph()
-    graph.add_nodes_from(labels)
-    places = nx.circular_layout(graph)
-    for group, sign in enumerate((1, -1)):
-        own = (sign * weights)[sign * weights > _FAINTEST_EDGE * strongest].sort_values() / strongest
-        nx.draw_networkx_edges(
-            graph,
-            places,
-            list(own.index),
-            width=list(_WIDEST_EDGE * own),
-            edge_color=_COLOURS[group],
-            style=_DASHES[group * dashed],
-            alpha=list(0.3 + 0.65 * own),
-            ax=axes,
-        )
-    nx.draw_networkx_nodes(graph, places, node_size=45, node_color="#1c2430", ax=axes)
-    for node, (x, y) in places.items():
+    """The `weights` are at most 1."""
+    places = _places(labels)
+    for pair, weight in weights[weights > faintest].sort_values().items():
+        xs, ys = np.transpose([places[label] for label in pair])
+        style = {"linewidth": 0.4 + widest * weight, "alpha": 0.4 + 0.55 * weight, "solid_capstyle": "butt"}
+        axes.plot(xs, ys, color=colour, linestyle=dashes, **style)
+
+
+def _nodes(axes: Any, labels: Mapping[str, str]) -> None:
+    for label, (x, y) in _places(labels).items():
+        axes.plot(x, y, "o", color="#1c2430", markersize=6)
         side = ("right", "center", "left")[int(np.sign(round(x, 1))) + 1]
-        axes.text(1.08 * x, 1.12 * y, labels[node], horizontalalignment=side, verticalalignment="center")
-    axes.set(xlim=(-1.7, 1.7), ylim=(-1.25, 1.5), aspect="equal")
+        axes.text(1.08 * x, 1.12 * y, labels[label], horizontalalignment=side, verticalalignment="center")
+    axes.set(xlim=(-1.75, 1.75), ylim=(-1.25, 1.25), aspect="equal")
     axes.set_axis_off()

@@ -10,7 +10,7 @@ from aes.core.essay import Essay
 from aes.files.columns import column_key, fold
 from aes.files.selection import RowFilter
 from aes.languages import detect_language
-from aes.languages.wording import some_of, unknown_choice
+from aes.languages.wording import Message, some_of, unknown_choice
 
 HIGH, LOW, NEITHER = "high", "low", ""
 _SHARE = 1 / 3
@@ -54,11 +54,11 @@ def by_column(
     listed = some_of([value[:40] for value in values])
     names = values if between is None else between
     if len(names) != 2:
-        raise AesError(f"Name two groups of the column {column!r} with --between A B. Its values: {listed}.")
+        raise AesError(Message("comparison.errors.two_groups", column=column, values=listed))
     member = np.array([list(map(RowFilter(f"{column}=={name}").holds, rows)) for name in names])
     if member.all(axis=0).any():
-        raise AesError(f"Some essays are both {names[0]!r} and {names[1]!r}. Give each value to one group.")
+        raise AesError(Message("comparison.errors.both", first=names[0], second=names[1]))
     for name, found in zip(names, member, strict=True):
         if not found.any():
-            raise AesError(f"No essay has {name!r} in the column {column!r}. Choose from: {listed}.")
+            raise AesError(Message("comparison.errors.nobody", name=name, column=column, values=listed))
     return np.select(list(member), names, NEITHER).tolist(), (names[0], names[1])

@@ -1,20 +1,21 @@
 """A comparison as a page."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from aes.comparison.drawings import draw_difference, draw_essays, draw_means
-from aes.comparison.groups import HIGH, LOW
+from aes.comparison.drawings import draw_difference, draw_essays, draw_mean
 from aes.comparison.result import SIGNIFICANCE, Comparison
 from aes.core.display import shorten
 from aes.languages import get_language
-from aes.languages.wording import wording
-from aes.pages import Figure, Page, Section, Table, drawing
+from aes.languages.wording import say, wording
+from aes.pages import Block, Page, Section, Table, Terms, drawing, p_statement
 
 _WIDEST_NAME = 41
+_MOST_REASONS = 10
 
 
 def write_comparison(found: Comparison, folder: str | os.PathLike[str], language: str | None = None) -> Page:
@@ -41,73 +42,122 @@ def write_comparison(found: Comparison, folder: str | os.PathLike[str], language
     >>> aes.write_comparison(found, "comparison", "zh").language
     'zh'
     """
-    page = _page(found, get_language(language or found.language).code)
+    page = _PageMaker(found, get_language(language or found.language).code).page()
     page.write(folder)
     return page
 
 
-def _page(found: Comparison, code: str) -> Page:
-    words = wording(code, "comparison")
-    labels = {label: wording(code, "scheme").get(label, label) for label in found.types.index}
-    names = [words[HIGH], words[LOW]] if found.names == (HIGH, LOW) else _short(found.names)
-    headings = words["headings"] | {"first": names[0], "second": names[1]}
+class _PageMaker:
+    def __init__(self, found: Comparison, language: str) -> None:
+        self.found, self.language = found, language
+        self.labels = {label: wording(language, "scheme").get(label, label) for label in found.types.index}
+        self.names = list(map(self.say, found.names)) if found.by_thirds else _short(found.names)
+        self.members = [found.essays[found.essays["group"] == name] for name in found.names]
 
-    def table(name: str, frame: pd.DataFrame, most_rows: int = 20) -> Table:
-        caption = words[f"{name}_table"].format(len(frame))
-        if "p" in frame:  # Three decimals would show the smallest as 0.
-            frame = frame.assign(p=frame["p"].map("{:.3g}".format))
-        return Table(name, frame, caption, headings, most_rows)
+    def say(self, key: str, **values: object) -> str:
+        return say(self.language, f"comparison.{key}", **values)
 
-    def ranked(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.rename(index=labels).sort_values("difference", key=abs, ascending=False).reset_index()
+    def page(self) -> Page:
+        found = self.found
+        parts = {
+            "groups": self._groups(),
+            "networks": self._networks(),
+            "where": self._where(),
+            "test": self._test(),
+            "types": self._types(),
+        }
+        counts = {"compared": len(found.essays), "left_out": len(found.left_out)}
+        return Page(
+            self.say("title", first=self.names[0], second=self.names[1]),
+            [Section(self.say(f"sections.{name}"), list(blocks)) for name, blocks in parts.items()],
+            self.say("space").join(self._finding()),
+            self.language,
+            kind="comparison",
+            source=self.say("source", source=found.source, **counts),
+        )
 
-    with drawing(words["difference_figure"], 6.5, 5) as (difference, canvas):
-        draw_difference(canvas, found, labels, names)
-    with drawing(words["means_figure"], 10, 3.9) as (means, canvas):
-        draw_means(canvas, found, labels, names)
-    with drawing(words["essays_figure"], 6.5, 4.2) as (points, canvas):
-        draw_essays(canvas, found, list(map(str.format, (words["x"], words["y"]), found.variance)), names)
-
-    essays = found.essays
-    mined = essays["mined"].sum()
-    source = words["mined" if mined else "given"].format(essays=len(essays), mined=mined)
-    test = {name: [getattr(found, name)] for name in ("gap", "chance_gap", "p", "auc", "permutations")}
-    sizes = essays.groupby("group")["components"].agg(essays="size", components="mean").loc[list(found.names)]
-    sections: dict[str, list[str | Table | Figure]] = {
-        "networks": [words["method"].format(window=found.window), source, difference, means],
-        "test": [
-            words["rotation"].format(permutations=found.permutations),
-            points,
-            table("test", pd.DataFrame(test)),
-            table("groups", sizes.assign(group=names)[["group", *sizes]]),
-        ],
-        "where": [
-            table("types", ranked(found.types.rename_axis("type"))),
-            table("edges", ranked(found.edges)),
-        ],
-        "essays": [table("essays", essays[["id", "group", "x", "y"]], 0), table("left_out", found.left_out)],
-    }
-    return Page(
-        words["title"].format(first=names[0], second=names[1]),
-        [Section(words[name], blocks) for name, blocks in sections.items()],
-        _finding(found, words, labels, names),
-        code,
-        kind="comparison",
-    )
-
-
-def _finding(
-    found: Comparison, words: Mapping[str, Any], labels: Mapping[str, str], names: Sequence[str]
-) -> str:
-    sentences = [
-        words["differ" if found.p <= SIGNIFICANCE else "alike"].format(p=f"{found.p:.3g}", auc=found.auc)
-    ]
-    for group, name in zip(found.names, names, strict=True):
-        if found.p <= SIGNIFICANCE and (types := found.typical_of(group)):
-            sentences.append(
-                words["typical"].format(name=name, types=words["comma"].join(map(labels.get, types)))
+    def _finding(self) -> Iterator[str]:
+        found, differ = self.found, self.found.p <= SIGNIFICANCE
+        yield self.say("differ" if differ else "alike", p=p_statement(found.p), essays=len(found.essays))
+        for group, name in zip(found.names, self.names, strict=True):
+            if differ and (types := [self.labels[label] for label in found.typical_of(group)]):
+                yield self.say("typical", name=name, types=self.say("comma").join(types))
+        sizes = {"first_size": len(self.members[0]), "second_size": len(self.members[1])}
+        first, second = found.marks or self.names
+        key = "who_by_thirds" if found.by_thirds else "who_by_values"
+        yield self.say(key, column=found.column, first=first, second=second, **sizes)
+        if len(found.left_out):
+            yield self.say(
+                "others", count=len(found.left_out), essays=len(found.left_out) + len(found.essays)
             )
-    return words["space"].join(sentences)
+
+    def _table(self, name: str, frame: pd.DataFrame, **options: Any) -> Table:
+        headings = wording(self.language, "comparison")["headings"]
+        headings = headings | {"first": self.names[0], "second": self.names[1]}
+        return Table(name, frame, self.say(f"tables.{name}"), headings, **options)
+
+    def _groups(self) -> Iterator[Block]:
+        found = self.found
+        sizes = pd.DataFrame(
+            {
+                "group": name,
+                "essays": len(own),
+                "words": own["words"].mean(),
+                "components": own["components"].mean(),
+            }
+            for name, own in zip(self.names, self.members, strict=True)
+        )
+        if found.by_thirds:
+            sizes.insert(1, "marks", found.marks)
+            yield self.say("thirds")
+        yield self._table("groups", sizes, formats={"words": "{:.0f}".format, "components": "{:.1f}".format})
+        for reason, count in Counter(found.left_out["reason"]).most_common(_MOST_REASONS):
+            yield self.say("left_out.count", count=count, reason=reason)
+        yield self._table("left_out", found.left_out, most_rows=0)
+        mined = found.essays["mined"].sum()
+        yield self.say("mined" if mined else "given", essays=len(found.essays), mined=mined)
+
+    def _networks(self) -> Iterator[Block]:
+        yield self.say("method", window=self.found.window)
+        legend = [*(self.say("stronger_in", name=name) for name in self.names), self.say("within_chance")]
+        with drawing(self.say("figures.difference"), 4.8, 4.2, "difference") as (figure, canvas):
+            draw_difference(canvas, self.found, self.labels, legend)
+        yield figure
+        for group, (file, name) in enumerate(zip(("first_group", "second_group"), self.names, strict=True)):
+            with drawing(self.say("figures.mean", name=name), 4.8, 3.7, file) as (figure, canvas):
+                draw_mean(canvas, self.found, group, self.labels, name)
+            yield figure
+
+    def _where(self) -> Iterator[Block]:
+        for name, frame in ("types", self.found.types.rename_axis("type")), ("edges", self.found.edges):
+            ranked = frame.rename(index=self.labels).sort_values("difference", key=abs, ascending=False)
+            sure = ranked["p"] <= SIGNIFICANCE
+            stronger = [self.names[difference < 0] for difference in ranked["difference"]]
+            ranked["stronger"] = pd.Series(stronger, ranked.index).where(sure, self.say("within_chance"))
+            yield self._table(
+                name,
+                ranked.reset_index(),
+                most_rows=15,
+                shown=[*ranked.index.names, "stronger", "difference", "first", "second", "p"],
+                formats={"difference": "{:+z.3f}".format},
+                alerts=list(sure),
+            )
+
+    def _test(self) -> Iterator[Block]:
+        found = self.found
+        yield self.say("rotation", permutations=found.permutations)
+        axes = [self.say(axis, share=share) for axis, share in zip("xy", found.variance, strict=True)]
+        with drawing(self.say("figures.essays"), 4.8, 3.9, "essays") as (figure, canvas):
+            draw_essays(canvas, found, axes, self.names)
+        yield figure
+        figures = {name: [getattr(found, name)] for name in ("p", "auc", "gap", "chance_gap", "permutations")}
+        yield self._table("test", pd.DataFrame(figures))
+        yield Terms(dict(wording(self.language, "comparison")["terms"].values()))
+        yield self._table("essays", found.essays[["id", "group", "x", "y"]], most_rows=0)
+
+    def _types(self) -> Iterator[Block]:
+        known = wording(self.language, "comparison")["types"]
+        yield Terms({name: known.get(label, self.say("own_type")) for label, name in self.labels.items()})
 
 
 def _short(names: Sequence[str]) -> list[str]:

@@ -9,12 +9,22 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Two groups of essays, and how their networks of relation types differ."""
+
     names: tuple[str, str]
     """Of the first and the second group."""
+    source: str
+    """What the page calls the input."""
+    column: str
+    """That chose the groups."""
+    by_thirds: bool
+    """Whether the groups are the highest and lowest thirds by that column, or have the values in `names`."""
     language: str
     """Of most of the essays."""
     essays: pd.DataFrame
-    """`id`, `group`, whether it was `mined`, its number of `components`, and its rotated `x` and `y`."""
+    """`id`, `group`, any `mark`, whether it was `mined`, its `words`, `components`, `x` and `y`."""
+    marks: tuple[str, ...]
+    """The range of each third's marks, as people write them. Other groups have none."""
     edges: pd.DataFrame
     """By pair of types: the `first` and `second` group's mean weight, their `difference`, a corrected `p`."""
     types: pd.DataFrame

@@ -1,48 +1,43 @@
 """What each group of features adds: graders on different sets of groups, compared on the same essays."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import product
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import norm
 
-from aes.core.errors import AesError
-from aes.evaluation.ablation_result import Ablation
-from aes.evaluation.predictions import fit_and_predict, run_all
+from aes.evaluation.ablation_page import Ablation, group_name
+from aes.evaluation.feature_sets import FeatureSet, standard_sets
+from aes.evaluation.predictions import run_all, tested_essays
 from aes.evaluation.prompts import Estimates, by_prompt, labelled
 from aes.evaluation.sample import ScaleChoice, read_sample
-from aes.evaluation.splits import Split, Splitter
-from aes.features.catalogue import ARGUMENT_GROUPS, LEARNED_GROUPS, names, with_deep
-from aes.features.content import ContentScores
-from aes.features.content_weights import SOURCES
+from aes.evaluation.splits import Splitter
+from aes.evaluation.subsets import SubsetGraders
+from aes.evaluation.wording import listed
+from aes.features.catalogue import LEARNED_GROUPS, names, with_deep
 from aes.files.opening import as_essays
+from aes.grading import KINDS
 from aes.grading.fitted import known_values
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import MinerChoice
+from aes.pages import input_name
 from aes.pipeline.options import RunOptions
 from aes.pipeline.own_features import OwnFeatures, catalogue_groups, own_columns
 from aes.pipeline.table import with_index_of
 from aes.stats.bootstrap import Metric, estimate
 from aes.stats.metrics import qwk
 
+_SMALLEST_P = 1e-300
+"""Smaller ones would round to 0."""
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*"}
 _PAIRED: dict[str, Metric] = {
     "qwk": lambda people, own, _, counts: qwk(people, own, counts),
     "difference": lambda people, own, other, counts: qwk(people, own, counts) - qwk(people, other, counts),
 }
-
-
-class FeatureSet(NamedTuple):
-    """The feature groups that one grader may use."""
-
-    name: str
-    groups: tuple[str, ...]
-    against: str = ""
-    """The set that it is compared with."""
 
 
 def ablate(
@@ -90,8 +85,10 @@ def ablate(
     >>> result.table["features"].tolist()
     ['length alone', 'baseline', 'all', 'all − length', 'all − uniforms', 'uniforms alone']
     """
-    listed, splitter = list(as_essays(essays)), Splitter(folds, cross_prompt, test)
-    splitter.check(listed)
+    given, splitter = list(as_essays(essays)), Splitter(folds, cross_prompt, test)
+    splitter.check(given)
+    if kind not in KINDS:
+        raise unknown_choice("grader", kind, KINDS)
     groups = with_deep(groups) if deep else groups
     wanted = catalogue_groups(
         [group for one in sets for group in one.groups] if sets else groups, own_features
@@ -100,53 +97,40 @@ def ablate(
     for one in sets or ():
         if one.against not in (known := ["", *(other.name for other in sets or ())]):
             raise unknown_choice("feature set", one.against, known[1:])
-    sample = read_sample(listed, column, scale, miner, wanted, own, options)
+    sample = read_sample(given, column, scale, miner, wanted, own, options)
     method, splits = splitter.splits(sample)
+    varying = []
     if not sets:
         varying = [group for group in (*wanted, *own) if _varies(group, sample.table, own)]
-        if idle := [group for group in (*wanted, *own) if group not in varying]:
-            sample.notes.append(f"The same for every essay, and so left out: {', '.join(idle)}.")
+        if idle := [group_name(group) for group in (*wanted, *own) if group not in varying]:
+            sample.notes.append(Message("ablation.idle", names=listed(idle)))
         sets = standard_sets(varying)
 
-    if set(LEARNED_GROUPS) & set(wanted):
-        splits = run_all(_with_content_scores, splits, "Fitting content scores", options)
-    distinct = list(dict.fromkeys(frozenset(one.groups) for one in sets))
-
-    def fit(job: tuple[frozenset[str], Split]) -> pd.DataFrame:
-        chosen, split = job
-        return fit_and_predict(
-            split, kind, list(chosen), own_features={g: own[g] for g in own if g in chosen}
-        )
-
-    fitted = run_all(fit, list(product(distinct, splits)), "Fitting graders", options)
-    scores = {key: pd.concat(fitted[n * len(splits) :][: len(splits)]) for n, key in enumerate(distinct)}
-    marks = pd.DataFrame({one.name: scores[frozenset(one.groups)]["grader"] for one in sets})
-    essays_tested = labelled(scores[distinct[0]])[["id", "prompt", "fold", "people"]]
-    table, prompts = compare_sets(essays_tested, marks, {one.name: one.against for one in sets})
-    table["groups"] = [" ".join(one.groups) for one in sets]
-    method = f"{kind} graders that do not build on the built-in one, by {method}"
-    predictions, left_out = (
-        with_index_of(essays, rows) for rows in (essays_tested.join(marks), sample.left_out)
+    folded = run_all(
+        partial(SubsetGraders, groups=wanted, own_features=own), splits, "Preparing folds", options
     )
-    return Ablation(method, table, prompts, predictions, left_out, sample.notes)
+    distinct = list(dict.fromkeys(frozenset(one.groups) for one in sets))
+    jobs = list(product(distinct, folded))
+    fitted = iter(run_all(lambda job: job[1].marks(job[0], kind), jobs, "Fitting graders", options))
+    scores = {chosen: pd.concat([next(fitted) for _ in folded]) for chosen in distinct}
+    marks = pd.DataFrame({one.name: scores[frozenset(one.groups)] for one in sets})
 
-
-def standard_sets(groups: Sequence[str]) -> list[FeatureSet]:
-    """Length alone, baseline, argumentation alone, all, all minus each group, and each group alone."""
-    if len(groups) < 2:
-        raise AesError("Ablation needs two feature groups or more that differ between the essays.")
-    argumentation = tuple(group for group in groups if group in ARGUMENT_GROUPS)
-    baseline = tuple(group for group in groups if group not in ARGUMENT_GROUPS)
-    length = "length alone" if "length" in groups else ""
-    sets = [
-        FeatureSet("length alone", ("length",) if length else ()),
-        FeatureSet("baseline", baseline, length),
-        FeatureSet("argumentation alone", argumentation, length),
-        FeatureSet("all", tuple(groups), "baseline" if baseline else ""),
-        *(FeatureSet(f"all − {out}", tuple(g for g in groups if g != out), "all") for out in groups),
-        *(FeatureSet(f"{group} alone", (group,), length) for group in groups if group != "length"),
-    ]
-    return [one for one in sets if one.groups]
+    tested = labelled(pd.concat(tested_essays(split.test, split.name) for split in splits))
+    tested = tested[["id", "prompt", "fold", "people"]]
+    table, prompts = compare_sets(tested, marks, {one.name: one.against for one in sets})
+    table["groups"] = [" ".join(one.groups) for one in sets]
+    return Ablation(
+        method=Message("studies.methods.fitted", kind=Message(f"studies.kinds.{kind}"), method=method),
+        source=input_name(given),
+        column=column,
+        language=sample.table["language"].iloc[0],
+        groups=varying,
+        table=table,
+        by_prompt=prompts,
+        predictions=with_index_of(essays, tested.join(marks)),
+        left_out=with_index_of(essays, sample.left_out),
+        notes=[Message("ablation.no_prior"), *sample.notes],
+    )
 
 
 def compare_sets(
@@ -163,7 +147,7 @@ def compare_sets(
         headline = next(iter(measured.values()))
         difference = headline["difference"]
         spread = np.ma.masked_invalid(difference.resampled).std() or np.inf
-        p = 2 * norm.sf(abs(difference.value) / spread) if other else np.nan
+        p = max(2 * norm.sf(abs(difference.value) / spread), _SMALLEST_P) if other else np.nan
         cells = headline["qwk"].cells("qwk") | {"against": other} | difference.cells("difference")
         rows.append({"features": name, **cells, "p": p})
         prompts.append(
@@ -191,11 +175,3 @@ def _paired(essays: pd.DataFrame, seed: int) -> Estimates:
 def _varies(group: str, table: pd.DataFrame, own: OwnFeatures) -> bool:
     columns = list(own_columns({group: own[group]}, table)) if group in own else names([group])
     return group in LEARNED_GROUPS or bool((known_values(table, columns).nunique() > 1).any())
-
-
-def _with_content_scores(split: Split) -> Split:
-    """The slowest step of a fit does not depend on the other groups, so each fold takes it once."""
-    scorer = ContentScores()
-    train = split.train.assign(**scorer.fit_transform(split.train, split.marks))
-    test = split.test.assign(**scorer.transform(split.test))
-    return replace(split, train=train.drop(columns=list(SOURCES.values()), errors="ignore"), test=test)

@@ -5,18 +5,28 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from aes.evaluation.prompts import FEWEST_ESSAYS, MEAN, Estimates, as_table, by_prompt, counted
+from aes.evaluation.prompts import (
+    FEWEST_ESSAYS,
+    MEAN,
+    POOLED,
+    Estimates,
+    as_table,
+    by_prompt,
+    counted,
+    prompt_name,
+)
+from aes.evaluation.verdicts import MET, NOT_CHECKED, NOT_MET
+from aes.grading.notes import joined
+from aes.languages.wording import Message
 from aes.stats import metrics
 from aes.stats.bootstrap import Metric, estimate
 
-POOLED = "all prompts pooled"
-MET, NOT_MET, NOT_CHECKED = "met", "NOT met", "not checked"
 RULES: dict[str, tuple[str, float, float]] = {
     "qwk": (f"QWK at least {metrics.ACCEPTABLE_QWK:.2f}", metrics.ACCEPTABLE_QWK, np.inf),
     "degradation": ("at most 0.10 below the people's", -np.inf, 0.1),
     "smd": ("mean difference within 0.15", -0.15, 0.15),
 }
-"""Each rule's wording, and the least and greatest value that meets it."""
+"""Each rule's name in the table, and the least and greatest value that meets it."""
 _ESSAYS_TO_BE_CERTAIN = 50
 """With fewer, the bootstrap's intervals are too narrow."""
 _MOST_LEVELS_LISTED = 201
@@ -31,9 +41,12 @@ def agreement(predictions: pd.DataFrame) -> pd.DataFrame:
     notes = {str(prompt): _note(essays) for prompt, essays in predictions.groupby("prompt")}
     if MEAN in measured:
         kept = set(counted(predictions)["prompt"])
-        dropped = [p for p in notes if p not in kept or np.isnan(measured[p]["qwk"].value)]
-        notes[MEAN] = f"QWK leaves out: {', '.join(dropped)}." if dropped else ""
-    return as_table(measured, predictions).assign(note=[notes.get(prompt, "") for prompt in measured])
+        if dropped := [p for p in notes if p not in kept or np.isnan(measured[p]["qwk"].value)]:
+            notes[MEAN] = Message(
+                "studies.cautions.mean_lacks", prompts=joined(map(prompt_name, dropped), ", ")
+            )
+    in_order = pd.Series([notes.get(prompt, "") for prompt in measured], dtype=object)
+    return as_table(measured, predictions).assign(note=in_order)
 
 
 def confusion(predictions: pd.DataFrame) -> list[pd.DataFrame]:
@@ -85,7 +98,7 @@ def _measure(essays: pd.DataFrame, seed: int) -> Estimates:
 
 def _note(essays: pd.DataFrame) -> str:
     if essays["people"].nunique() == 1:
-        return "People gave every essay the same mark, so QWK, kappa, r and SMD are undefined."
+        return Message("studies.cautions.people_alike")
     if essays["grader"].nunique() == 1:
-        return "The grader gave every essay the same mark, so r is undefined."
-    return "Too few essays to judge by." if len(essays) < FEWEST_ESSAYS else ""
+        return Message("studies.cautions.grader_alike")
+    return Message("studies.cautions.few") if len(essays) < FEWEST_ESSAYS else ""

@@ -10,10 +10,13 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.evaluation.prompts import FEWEST_ESSAYS
 from aes.evaluation.sample import cells
+from aes.evaluation.verdicts import MET, NOT_CHECKED, NOT_MET
+from aes.languages.wording import Message
 from aes.stats.bootstrap import Metric, estimate
 from aes.stats.metrics import mean, qwk, within
 
 GREATEST_DIFFERENCE = 0.1
+NOT_GIVEN = "(not given)"
 _MOST_GROUPS = 100
 _METRICS: dict[str, Metric] = {
     "smd": lambda people, grader, _, counts: mean(grader - people, counts),
@@ -26,11 +29,10 @@ _METRICS: dict[str, Metric] = {
 def groups_of(essays: Sequence[Essay], column: str) -> pd.Series:
     """Each essay's group. Spellings that differ only in case are one group."""
     written = cells(essays, column)
-    groups = written.groupby(written.str.casefold()).transform("first").replace("", "(not given)")
+    groups = written.groupby(written.str.casefold()).transform("first").replace("", NOT_GIVEN)
     if groups.nunique() > _MOST_GROUPS:
         raise AesError(
-            f"The column {column!r} has {groups.nunique():,} different values. "
-            f"--by needs a column of at most {_MOST_GROUPS} groups, such as gender."
+            Message("studies.errors.many_groups", column=column, count=groups.nunique(), most=_MOST_GROUPS)
         )
     return groups
 
@@ -47,14 +49,26 @@ def fairness(predictions: pd.DataFrame, groups: Mapping[str, pd.Series]) -> pd.D
             rows.append({"column": column, "group": group, "essays": len(essays)})
             for name, found in estimate(_METRICS, *essays.to_numpy().T).items():
                 rows[-1] |= found.cells(name)
-            rows[-1] |= {"marked": abs(rows[-1]["smd"]) > GREATEST_DIFFERENCE, "note": _note(rows[-1])}
-    return pd.DataFrame(rows)
+            verdict = _verdict(rows[-1])
+            rows[-1] |= {"verdict": verdict, "marked": verdict == NOT_MET}
+    return pd.DataFrame(rows).assign(note=pd.Series(map(_note, rows), dtype=object))
+
+
+def may_be_chance(row: Mapping[str, Any]) -> bool:
+    """Whether the interval of a group's difference holds 0."""
+    return bool(row["smd_low"] <= 0 <= row["smd_high"])
+
+
+def _verdict(row: Mapping[str, Any]) -> str:
+    if row["essays"] < FEWEST_ESSAYS or row["group"] == NOT_GIVEN:
+        return NOT_CHECKED
+    return NOT_MET if abs(row["smd"]) > GREATEST_DIFFERENCE else MET
 
 
 def _note(row: Mapping[str, Any]) -> str:
     if row["essays"] < FEWEST_ESSAYS:
-        return "Too few essays to judge by."
-    if abs(row["smd"]) <= GREATEST_DIFFERENCE:
+        return Message("studies.cautions.few")
+    if not row["marked"]:
         return ""
-    chance = ", possibly by chance" if row["smd_low"] <= 0 <= row["smd_high"] else ""
-    return f"{'More generous' if row['smd'] > 0 else 'Harsher'} than people{chance}."
+    direction = "generous" if row["smd"] > 0 else "harsh"
+    return Message(f"studies.cautions.{direction}{'_by_chance' * may_be_chance(row)}")

@@ -27,34 +27,33 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def fit_and_predict(
+def fit(
     split: Split,
     kind: str,
     groups: Sequence[str] | None,
     prior: FittedGrader | None = None,
     own_features: OwnFeatures | None = None,
-) -> pd.DataFrame:
-    """By a grader that is fitted to the split's training essays."""
+) -> FittedGrader:
+    """A grader that is fitted to the split's training essays, and gives marks on the test essays' scale."""
     grader = Grader(kind, groups, prior, split.scale, any_topic=split.new_prompts, own_features=own_features)
-    fitted = grader.fit(split.train, split.marks).fitted_
-    if split.scale != split.test_scale:
-        fitted = fitted.rescaled(split.test_scale, unmarked=split.test)
-    return _predict(fitted, split.test, split.name)
+    return on_test_scale(grader.fit(split.train, split.marks).fitted_, split)
+
+
+def on_test_scale(grader: FittedGrader, split: Split) -> FittedGrader:
+    """The split's grader, moved to the test essays' scale if it was fitted on another."""
+    return grader if split.scale == split.test_scale else grader.rescaled(split.test_scale, split.test)
 
 
 def predict_unseen(grader: FittedGrader, sample: Sample) -> pd.DataFrame:
     """By a saved grader. The essays that it was fitted on are left out of the sample."""
     seen = pd.Series(grader.seen(sample.table), sample.table.index)
     if seen.all():
-        raise AesError(
-            "The grader was trained on all of these essays, so its agreement with them proves nothing. "
-            "Give essays that it has not seen, or leave out --model to cross-validate."
-        )
+        raise AesError(Message("studies.errors.all_seen"))
     sample.leave_out(seen, Message("training.left_out.trained_on"))
     sample.leave_out_copies()
     known = grader.seen_prompts(sample.table).mean()
-    sample.notes.append(f"{known:.0%} of the essays answer a prompt that the grader was trained on.")
-    predictions = _predict(grader, sample.table, "")
+    sample.notes.append(Message("studies.notes.known_prompts", share=known))
+    predictions = predict(grader, sample.table, "")
     for scale in predictions["scale"].unique():
         if not same_ends(scale, grader.scale):
             rows, columns = predictions["scale"] == scale, ["grader", "likely_low", "likely_high"]
@@ -62,7 +61,9 @@ def predict_unseen(grader: FittedGrader, sample: Sample) -> pd.DataFrame:
                 convert(predictions.loc[rows, columns], grader.scale, scale) - scale.minimum
             ) / scale.step
             predictions.loc[rows, columns] = scale.levels[np.rint(steps).astype(int)]
-            sample.notes.append(f"The grader's marks were mapped linearly from {grader.scale} onto {scale}.")
+            sample.notes.append(
+                Message("studies.notes.mapped", own=grader.scale.in_words, other=scale.in_words)
+            )
     return predictions
 
 
@@ -76,14 +77,18 @@ def run_all(
         return list(tqdm(results, what, len(jobs), leave=False, disable=not options.get("progress") or None))
 
 
-def _predict(grader: FittedGrader, table: pd.DataFrame, fold: str) -> pd.DataFrame:
+def tested_essays(table: pd.DataFrame, fold: str) -> pd.DataFrame:
+    """The columns of the predictions that need no grader."""
+    return table[["id"]].assign(
+        prompt=table["prompt_name"], scale=table["scale"], fold=fold, people=table["mark"]
+    )
+
+
+def predict(grader: FittedGrader, table: pd.DataFrame, fold: str) -> pd.DataFrame:
+    """The frame of predictions for these essays."""
     raw, flags = grader.review(table)
     grades, ranges = grader.grades_and_ranges(table, raw)
-    return table[["id"]].assign(
-        prompt=table["prompt_name"],
-        scale=table["scale"],
-        fold=fold,
-        people=table["mark"],
+    return tested_essays(table, fold).assign(
         grader=grades,
         raw_score=raw,
         likely_low=ranges[:, 0],

@@ -5,9 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from aes.languages.wording import Message
 from aes.stats.bootstrap import Estimate, average
 
-MEAN = "mean of prompts"
+MEAN, POOLED = "mean of prompts", "all prompts pooled"
+_SMALL, _NONE = "(small prompts)", "(no prompt)"
+_IN_WORDS = {MEAN: "mean", POOLED: "pooled", _SMALL: "small", _NONE: "none"}
 FEWEST_ESSAYS = 10
 """Figures from fewer come with a warning."""
 _FEWEST_IN_A_MEAN = 5
@@ -21,11 +24,20 @@ def labelled(predictions: pd.DataFrame) -> pd.DataFrame:
     prompts = predictions["prompt"]
     labels = prompts.map({prompt: _label(prompt, n) for n, prompt in enumerate(sorted(set(prompts)), 1)})
     small = prompts.map(prompts.value_counts()) < _FEWEST_IN_A_MEAN
-    scales = predictions["scale"].map(str)
-    for scale in set(scales):
+    scales = predictions["scale"]
+    for scale in scales.unique():
         if prompts[(rows := small & (scales == scale))].nunique() > 1:
-            labels[rows] = "(small prompts)" if scales.nunique() == 1 else f"(small prompts, {scale})"
+            labels[rows] = (
+                _SMALL if scales.nunique() == 1 else f"{_SMALL} {scale.minimum:g}–{scale.maximum:g}"
+            )
     return predictions.assign(prompt=labels).sort_index()
+
+
+def prompt_name(label: str) -> str:
+    """A prompt's label as a reader of any language can be shown it."""
+    if label.startswith(f"{_SMALL} "):
+        return Message("studies.prompts.small_on", scale=label.removeprefix(f"{_SMALL} "))
+    return Message(f"studies.prompts.{_IN_WORDS[label]}") if label in _IN_WORDS else label
 
 
 def counted(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -57,6 +69,6 @@ def as_table(measured: Mapping[str, Estimates], predictions: pd.DataFrame) -> pd
 
 
 def _label(prompt: str, number: int) -> str:
-    if len(prompt) > _LONGEST_LABEL or prompt == MEAN:
+    if len(prompt) > _LONGEST_LABEL or prompt in _IN_WORDS:
         return f"{number:02}. {' '.join(prompt.split())[:_LONGEST_LABEL]}…"
-    return prompt or "(no prompt)"
+    return prompt or _NONE

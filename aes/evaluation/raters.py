@@ -13,6 +13,7 @@ from aes.evaluation.sample import cells
 from aes.grading.marked import Sample
 from aes.grading.marks import is_unmarked, read_number
 from aes.grading.scale import Scale
+from aes.languages.wording import Message
 from aes.stats.bootstrap import Metric, estimate
 from aes.stats.metrics import Counts, Value, prmse, qwk, within
 
@@ -26,10 +27,10 @@ def rater_agreement(predictions: pd.DataFrame, sample: Sample, columns: Sequence
     first, second = [predictions["people"], *raters][-2:]
     both = predictions.assign(first=first, second=second).dropna(subset=["first", "second"])
     if both.empty:
-        sample.notes.append(f"No test essay has both raters' marks ({', '.join(columns)}).")
+        sample.notes.append(Message("studies.notes.no_second_marks", columns=", ".join(columns)))
         return None
     if len(both) >= FEWEST_ESSAYS and both["first"].equals(both["second"]):
-        sample.notes.append("The two raters never differ. Check that their columns are not copies.")
+        sample.notes.append(Message("studies.notes.raters_alike"))
     return as_table(by_prompt(both, _measure), both)
 
 
@@ -38,10 +39,7 @@ def _measure(essays: pd.DataFrame, seed: int) -> Estimates:
     summed = (score == first + second).mean() > max(0.5, (score == (first + second) / 2).mean())
     low, high = sorted([first.mean(), second.mean()])
     if len(essays) >= FEWEST_ESSAYS and high > _LIKE_RATIO * low > 0:
-        raise AesError(
-            f"The two raters' marks average {first.mean():.1f} and {second.mean():.1f}, so they seem to be "
-            "on different scales. If the score is the sum of two raters' marks, name both: --raters A,B."
-        )
+        raise AesError(Message("studies.errors.rater_scales", first=first.mean(), second=second.mean()))
     step = essays["scale"].iloc[0].step
     # A score that is the raters' mean moves in half their steps.
     averaged = (score == (first + second) / 2).all() and not np.any(np.r_[first, second] % (2 * step))
@@ -77,9 +75,7 @@ def _numbers(predictions: pd.DataFrame, written: pd.Series, column: str) -> pd.S
         # Not held to the scale, which is that of the sum if the score is one.
         if read := read_number(cell):
             return read[0]
-        raise AesError(
-            f"Essay {essay_id}: the mark {cell!r} in {column!r} is no number. Correct or empty it."
-        )
+        raise AesError(Message("studies.errors.rater_mark", id=essay_id, cell=cell, column=column))
 
     rows = zip(predictions["id"], written[predictions.index], predictions["scale"], strict=True)
     return pd.Series([number(*row) for row in rows], predictions.index, dtype=float)

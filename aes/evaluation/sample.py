@@ -12,8 +12,9 @@ from aes.core.essay import Essay
 from aes.files.columns import column_key
 from aes.grading.mark_columns import cells_of, read_marks_to_learn, scale_bands
 from aes.grading.marked import Sample, marked_sample
+from aes.grading.notes import joined
 from aes.grading.scale import Scale
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import MinerChoice
 from aes.pipeline.options import RunOptions
 from aes.pipeline.own_features import OwnFeatures
@@ -42,15 +43,10 @@ def read_sample(
     sample = marked_sample(essays, marks, column, miner, groups, own_features, options)
     sample.table = sample.table.assign(scale=pd.Series(scales), prompt_name=prompts)
     if sum(stated is None for _, stated in on_one_scale) > 1:
-        found = "; ".join(map(str, dict.fromkeys(scales)))
-        sample.notes.append(
-            f"The prompts seem to be marked on different scales ({found}), read from "
-            "their marks. If that is wrong, give --scale or --prompt-scale."
-        )
+        found = joined((own.in_words for own in dict.fromkeys(scales)), "; ")
+        sample.notes.append(Message("studies.notes.scales", scales=found))
     if given := sum(essays[n].argument is not None for n in sample.table.index):
-        sample.notes.append(
-            f"{given:,} essays came with their arguments, which were used in place of the miner's."
-        )
+        sample.notes.append(Message("studies.notes.given_arguments", count=given))
     return sample
 
 

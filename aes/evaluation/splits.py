@@ -16,7 +16,7 @@ from aes.files.selection import RowFilter
 from aes.grading.grader import FEWEST_TO_FIT
 from aes.grading.marked import Sample
 from aes.grading.scale import Scale
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.stats.folds import folds
 
 _DEFAULT_FOLDS = 5
@@ -59,13 +59,13 @@ class Splitter:
     def check(self, essays: Sequence[Essay]) -> None:
         """Refuse a wrong call before minutes go into mining."""
         if (self.folds is not None) + self.cross_prompt + (self.test is not None) > 1:
-            raise AesError("Choose one of --folds, --cross-prompt and --test.")
+            raise AesError(Message("studies.errors.one_way"))
         if isinstance(self.folds, int) and self.folds < 2:
-            raise AesError(f"Cross-validation needs at least 2 folds, not {self.folds}.")
+            raise AesError(Message("studies.errors.two_folds", folds=self.folds))
         if isinstance(self.folds, str) and len(set(cells(essays, self.folds)) - {""}) < 2:
-            raise AesError(f"The column {self.folds!r} must name at least two folds.")
+            raise AesError(Message("studies.errors.fold_column", column=self.folds))
         if self.cross_prompt and len({essay.prompt for essay in essays} - {""}) < 2:
-            raise AesError("--cross-prompt needs essays on two prompts or more, named in a `prompt` column.")
+            raise AesError(Message("studies.errors.two_prompts"))
         if self.test is not None:
             _selected(essays, self.test)
 
@@ -76,31 +76,26 @@ class Splitter:
         sample.leave_out_copies(among=tested)
         splits = [split for division in divisions for split in _by_scale(sample.table, *division)]
         if any(split.scale != split.test_scale for split in splits):
-            sample.notes.append(
-                "Where no training essay shared the test essays' scale, the scores were placed on it from "
-                "its range and the test essays' features, without their marks."
-            )
+            sample.notes.append(Message("studies.notes.placed"))
         return method, splits
 
     def _divide(self, sample: Sample) -> tuple[str, list[Division]]:
         if self.test is not None:
             chosen = _selected(sample.essays, self.test)[sample.table.index]
-            return f"testing on {self.test}, training on the rest", [_division("test", ~chosen, chosen)]
+            return Message("studies.methods.test", condition=self.test), [_division("test", ~chosen, chosen)]
         if isinstance(self.folds, str):
             return _given(sample, self.folds)
         if self.cross_prompt:
-            sample.leave_out(sample.table["prompt"] == "", "It has no prompt.")
+            sample.leave_out(sample.table["prompt"] == "", Message("studies.left_out.no_prompt"))
             prompts = sample.table["prompt"]
             if (count := min(prompts.nunique(), _MOST_PROMPT_FOLDS)) < 2:
-                raise AesError("--cross-prompt needs marked essays on two prompts or more.")
-            method = (
-                f"leaving out one {'prompt' if count == prompts.nunique() else 'block of prompts'} at a time"
-            )
+                raise AesError(Message("studies.errors.two_prompts"))
+            method = Message(f"studies.methods.{'prompts' if count == prompts.nunique() else 'blocks'}")
             pairs = list(GroupKFold(count).split(prompts, groups=prompts))
         else:
             table = sample.table
             pairs = folds(table, table["mark"], self.folds or _DEFAULT_FOLDS)
-            method = f"{len(pairs)}-fold cross-validation"
+            method = Message("studies.methods.folds", folds=len(pairs))
         index = sample.table.index
         return method, [
             (str(number), index[train], index[test]) for number, (train, test) in enumerate(pairs, 1)
@@ -109,19 +104,19 @@ class Splitter:
 
 def _given(sample: Sample, column: str) -> tuple[str, list[Division]]:
     names = cells(sample.essays, column).str.casefold()
-    sample.leave_out(names[sample.table.index] == "", f"It has no fold in {column!r}.")
+    sample.leave_out(names[sample.table.index] == "", Message("studies.left_out.no_fold", column=column))
     names = names[sample.table.index]
     if {"train", "test"} <= set(names):
-        sample.leave_out(~names.isin(["train", "test"]), f"Its {column!r} is neither train nor test.")
+        sample.leave_out(~names.isin(["train", "test"]), Message("studies.left_out.neither", column=column))
         chosen = names[sample.table.index] == "test"
-        return f"training and testing as {column!r} says", [_division("test", ~chosen, chosen)]
+        return Message("studies.methods.split", column=column), [_division("test", ~chosen, chosen)]
     divisions = [_division(name, names != name, names == name) for name in sorted(set(names))]
-    return f"cross-validation over the {len(divisions)} folds in {column!r}", divisions
+    return Message("studies.methods.given_folds", folds=len(divisions), column=column), divisions
 
 
 def _division(name: str, train: pd.Series, test: pd.Series) -> Division:
     if not test.any():
-        raise AesError("None of the test essays both has a mark and can be scored.")
+        raise AesError(Message("studies.errors.no_test_essays"))
     return name, train.index[train], test.index[test]
 
 
@@ -143,10 +138,7 @@ def _by_scale(table: pd.DataFrame, name: str, train_rows: pd.Index, test_rows: p
         if not new_prompts:
             train = train[train["scale"] == scale]
         if (different := train["family"].nunique()) < FEWEST_TO_FIT:
-            raise AesError(
-                f"Too few essays: fold {name} leaves {different} different ones to train on. Mark more "
-                "essays, or evaluate a saved grader with --model."
-            )
+            raise AesError(Message("studies.errors.too_few", fold=name, count=different))
         shares = Counter(train["scale"])
         common = scale if any(same_ends(own, scale) for own in shares) else shares.most_common(1)[0][0]
         marks = np.empty(len(train))

@@ -12,6 +12,8 @@ from aes.core.arrays import Floats
 from aes.grading.scale import Scale
 
 COVERAGE = 0.8
+_GREATEST_STRETCH = 3.0
+"""Beyond this, spreading the scores as widely as the marks would only magnify noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +85,14 @@ def mean_and_spread(values: Floats, weights: Floats | None = None) -> tuple[floa
     """The weighted mean and standard deviation."""
     mean = float(np.average(values, weights=weights))
     return mean, math.sqrt(np.average((values - mean) ** 2, weights=weights))
+
+
+def stretch_and_shift(held_out: Floats, marks: Floats, weights: Floats | None = None) -> tuple[float, float]:
+    """The factor and offset that give held-out scores the mean and the spread of the marks."""
+    mean, spread = mean_and_spread(marks, weights)
+    raw_mean, raw_spread = mean_and_spread(held_out, weights)
+    stretch = spread / max(raw_spread, spread / _GREATEST_STRETCH) if spread else 1.0
+    return stretch, mean - stretch * raw_mean
 
 
 def _cuts(raw: Floats, marks: Floats, scale: Scale, weights: Floats | None) -> Floats:

@@ -19,7 +19,7 @@ from aes.features.content import ContentScores
 from aes.features.content_weights import DEEP_VECTOR, SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
 from aes.grading.alignment import criteria_for, fit_to_rubric
-from aes.grading.calibration import Calibration, mean_and_spread
+from aes.grading.calibration import Calibration, stretch_and_shift
 from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria, with_criteria_as_marks
 from aes.grading.learners import LEARNERS, Requirement, TrainingData
 from aes.grading.limits import PRIOR, Limit
@@ -40,8 +40,6 @@ from aes.stats.metrics import qwk
 FEWEST_TO_FIT = 3
 _ROUNDING = 0.01
 _PROMPTS_TO_HOLD_OUT = 5
-_GREATEST_STRETCH = 3.0
-"""Beyond this, spreading the scores as widely as the marks would only magnify noise."""
 
 
 class _MissingMarkError(AesError, ValueError):
@@ -241,10 +239,7 @@ class Grader(RegressorMixin, BaseEstimator):
         held_out = np.empty(len(marks))
         for train, test in folds(table, marks, self.inner_folds, together=together):
             held_out[test] = learn(data.rows(train)).predict(data.design[test], data.prior[test])
-        mean, spread = mean_and_spread(marks, weights)
-        raw_mean, raw_spread = mean_and_spread(held_out, weights)
-        stretch = spread / max(raw_spread, spread / _GREATEST_STRETCH) if spread else 1.0
-        shift = mean - stretch * raw_mean
+        stretch, shift = stretch_and_shift(held_out, marks, weights)
         self.held_out_ = stretch * held_out + shift
 
         screened = set(SIGNALS) <= set(table)

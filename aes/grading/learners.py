@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple, Self
 
@@ -82,10 +83,13 @@ class Ridge:
         self.prior_factor = _TRUST_IN_THE_PRIOR * _reciprocal(data.prior.std())
         self.mean = np.average(data.marks, weights=data.weights)
 
-        inputs = self._inputs(values - self.centre, data.prior - self.prior_centre)
-        weighted = inputs.T * data.weights
-        self.gram, self.moments = weighted @ inputs, weighted @ (data.marks - self.mean)
+        self.inputs = self._inputs(values - self.centre, data.prior - self.prior_centre)
         self.signs = np.append(np.tile(data.directions, bends + 1), 1)
+
+    @cached_property
+    def _gram_and_moments(self) -> tuple[Floats, Floats]:
+        weighted = self.inputs.T * self.data.weights
+        return weighted @ self.inputs, weighted @ (self.data.marks - self.mean)
 
     def fit(self, least_changes: Sequence[float] = (), not_negative: Sequence[Floats] = ()) -> Formula:
         """`least_changes` has, for each requirement, what sign × the mean change must come to.
@@ -95,8 +99,7 @@ class Ridge:
         required = [self._change(each) for each in self.data.requirements] if least_changes else []
         required += [self._inputs(factors[None, None], np.zeros(1))[0] for factors in not_negative]
         coefficients = signed_ridge(
-            self.gram,
-            self.moments,
+            *self._gram_and_moments,
             _PENALTY_FOR_EACH_FEATURE * len(self.data.columns),
             self.signs,
             np.reshape(required, (-1, len(self.signs))),
@@ -169,6 +172,21 @@ def fit_boosted(data: TrainingData) -> Formula:
     return replace(linear.mapped(1 - share, 0), forest=trees.forest.times(share), prior_weight=prior_weight)
 
 
+def held_out_estimate(data: TrainingData, formula: Formula) -> Floats:
+    """About what each training essay would score had it been held out, without fitting anything again.
+
+    This is the leave-one-out formula of ridge regression, over the inputs that have a weight. A formula's
+    trees are taken to follow a single essay as closely as its regression does.
+    """
+    ridge = Ridge(data, bends=len(formula.linear.knots) - 2)
+    used = ridge.inputs[:, np.append(formula.linear.weights, formula.prior_weight) != 0]
+    used *= np.sqrt(data.weights)[:, None]
+    penalty = _PENALTY_FOR_EACH_FEATURE * len(data.columns) * np.eye(used.shape[1])
+    leverage = np.sum(used.T * np.linalg.solve(used.T @ used + penalty, used.T), axis=0)
+    fitted = formula.predict(data.design, data.prior)
+    return fitted - (data.marks - fitted) * leverage / (1 - leverage)
+
+
 def _mean_change(formula: Formula, required: Requirement) -> float:
     after = formula.predict(required.after, np.full(len(required.after), required.prior_change))
     return float(np.mean(after - formula.predict(required.before, np.zeros(len(required.before)))))
@@ -193,7 +211,9 @@ def _boost(data: TrainingData, prior_weight: float) -> Forest:
         "verbosity": -1,
     }
     residuals = lightgbm.Dataset(data.design, data.marks - prior_weight * data.prior, weight=data.weights)
-    booster = lightgbm.train(settings, residuals, int(np.clip(3 * essays**0.5, 60, 300)))
+    booster = lightgbm.train(
+        settings, residuals, int(np.clip(3 * essays**0.5, 60, 300)), keep_training_booster=True
+    )
     return Forest.from_text(booster.model_to_string())
 
 

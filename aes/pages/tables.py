@@ -71,7 +71,7 @@ def p_statement(p: float) -> str:
     >>> p_statement(0.0234), p_statement(1e-9)
     ('p = 0.023', 'p < 0.001')
     """
-    return f"p {'= ' * (p >= _SMALLEST_P)}{_p_value(p)}"
+    return f"p {_p_value(p)}" if p < _SMALLEST_P else f"p = {_p_value(p)}"
 
 
 def _p_value(p: float) -> str:

@@ -95,6 +95,21 @@ def test_a_planted_difference_is_found_and_named(essays):
     assert not found.essays["mined"].any()
 
 
+def test_the_page_says_who_is_compared_and_draws_chance_differently(essays, tmp_path):
+    found = aes.compare(essays, permutations=1999, workers=1)
+    lead = aes.write_comparison(found, tmp_path).lead
+    assert "(p < 0.001)" in lead
+    assert "12 essays marked A, and the low-scoring group 12 marked C. The other 12 of the 36" in lead
+    assert "<dt>concession</dt> <dd>The earlier one grants" in (tmp_path / "index.html").read_text("utf-8")
+
+    drawn = (tmp_path / "difference.svg").read_text("utf-8")
+    coloured = sum(
+        drawn.count(f"stroke: {colour}") - 1 for colour in ("#1f5fa8", "#c2570c")
+    )  # Less the legend.
+    assert coloured == (found.edges["p"] <= 0.05).sum() > 0
+    assert drawn.count("stroke: #7b838f") > 1
+
+
 def test_a_prompts_habits_do_not_pass_for_those_of_good_essays():
     ways = ["example", "citation"] * 30  # Equally common at each mark, so that only the prompts differ.
     easy = [essay(n, "concession", 1 + (n > 5), ways[n], prompt="easy") for n in range(30)]
@@ -127,7 +142,8 @@ def test_copies_and_essays_without_marks_or_pairs_are_listed_and_not_counted(ess
     lone = replace(essay(90, "coherence", "A"), argument=argument((1, 0, "positive")))
     extra = [replace(essays[0], id="copy"), essay(91, "coherence", "absent"), lone, aes.Essay("blank", "")]
     found = aes.compare(essays + extra, permutations=9, workers=1)
-    assert found.left_out["id"].tolist() == ["copy", "91", "90", "blank"]
+    middle = [essay.id for essay in essays if essay.columns["score"] == "B"]
+    assert found.left_out["id"].tolist() == [*middle, "copy", "91", "90", "blank"]
     assert len(found.essays) == 24
 
 
@@ -154,4 +170,4 @@ def test_too_few_essays_are_refused(essays):
 def test_the_command_mines_essays_that_have_no_labels(examples, tmp_path):
     assert main(["compare", str(examples / "class.csv"), "-o", str(tmp_path / "out"), "--workers", "1"]) == 0
     assert set(pd.read_csv(tmp_path / "out/essays.csv")["group"]) == {"high", "low"}
-    assert (tmp_path / "out/index.html").read_text(encoding="utf-8").count("<svg") == 3
+    assert (tmp_path / "out/index.html").read_text(encoding="utf-8").count("<svg") == 4

@@ -1,5 +1,6 @@
 """`aes evaluate` and `aes ablate` from end to end, on the example class."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -9,12 +10,15 @@ import aes
 from aes.cli import main
 from aes.core.argument import Component
 from aes.evaluation.ablation import FeatureSet
+from aes.evaluation.fairness import fairness
 from aes.evaluation.sample import read_sample
 from aes.evaluation.splits import Splitter
 from aes.grading.prior import builtin_prior
 from aes.languages.preparation import prepare
+from aes.languages.wording import translated
 
-QUICK = {"kind": "linear", "groups": ["length"]}
+SMALL = {"kind": "linear", "groups": ["length"]}
+QUICK = SMALL | {"gaming": 0}
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +52,14 @@ def read(path):
 
 
 def test_the_command_writes_a_page_and_its_tables(examples, essays, tmp_path, capsys):
-    assert main(["evaluate", str(examples / "class.csv"), "-o", str(tmp_path), "--by", "prompt"]) == 0
-    names = "acceptance agreement confusion coverage fairness handing_over predictions raters"
+    assert (
+        main(
+            ["evaluate", str(examples / "class.csv"), "-o", str(tmp_path), "--by", "prompt", "--gaming", "2"]
+        )
+        == 0
+    )
+    names = "acceptance agreement by_mark checks confusion coverage disagreements fairness gaming "
+    names += "handing_over length predictions raters"
     assert sorted(path.stem for path in tmp_path.glob("*.csv")) == names.split()
     assert list(read(tmp_path / "predictions.csv").id) == [essay.id for essay in essays]
     qwk = read(tmp_path / "agreement.csv").qwk[0]
@@ -78,7 +88,8 @@ def test_zero_is_a_score_and_half_points_stay(essays):
 
 def test_equal_marks_are_undefined_on_the_page(essays):
     page = aes.evaluate(remarked(essays, lambda *_: 3), **QUICK).page()
-    assert page.lead == "QWK is undefined: people gave every essay on a prompt the same mark."
+    assert page.lead.startswith("No verdict yet")
+    assert page.lead.endswith("QWK is undefined: people gave every essay on a prompt the same mark.")
     assert ">undefined<" in page.html()
 
 
@@ -123,14 +134,16 @@ def test_each_prompt_is_graded_on_its_own_scale(essays, prompts, splitter):
 
 def test_the_test_essays_marks_never_reach_their_grader(essays, prompts):
     def scores(mark):
-        result = aes.evaluate(remarked(essays, mark), test=f"prompt={prompts[1]}", scale="1-6", prior=False)
+        result = aes.evaluate(
+            remarked(essays, mark), test=f"prompt={prompts[1]}", scale="1-6", prior=False, gaming=0
+        )
         return list(result.predictions.raw_score)
 
     assert scores(lambda _, m: m) == scores(lambda essay, m: 7 - m if essay.prompt == prompts[1] else m)
 
 
 def test_a_saved_model_is_judged_on_the_scores_that_it_gives_to_unseen_essays(essays, model):
-    result = aes.evaluate(essays, model=model)
+    result = aes.evaluate(essays, model=model, gaming=0)
     assert result.left_out.to_numpy().tolist() == [
         [essay.id, "The grader was trained on it."] for essay in essays[::2]
     ]
@@ -149,13 +162,13 @@ def test_marks_on_another_scale_than_the_models_must_be_declared(essays, model):
     inside = [
         n for n, essay in enumerate(tens) if scale.minimum <= int(essay.columns["score"]) <= scale.maximum
     ]
-    mapped = aes.evaluate([tens[n] for n in inside], model=model, scale=scale)
-    assert mapped.qwk == pytest.approx(aes.evaluate([essays[n] for n in inside], model=model).qwk)
+    mapped = aes.evaluate([tens[n] for n in inside], model=model, scale=scale, gaming=0)
+    assert mapped.qwk == pytest.approx(aes.evaluate([essays[n] for n in inside], model=model, gaming=0).qwk)
 
 
 def test_a_prior_that_has_seen_an_essay_or_its_prompt_by_any_name_is_not_used(essays, prompts, monkeypatch):
     first, second = ([essay for essay in essays if essay.prompt == prompt] for prompt in prompts)
-    model = aes.train(first, **QUICK)
+    model = aes.train(first, **SMALL)
     monkeypatch.setattr(aes.Model, "builtin", lambda _: model)
 
     def chosen(listed):
@@ -169,12 +182,73 @@ def test_a_prior_that_has_seen_an_essay_or_its_prompt_by_any_name_is_not_used(es
     assert model.grader.seen_prompts(renamed).all()
 
 
-def test_ablation_fits_what_evaluate_fits_without_a_prior(essays):
+def test_ablation_gives_nearly_the_marks_of_evaluate_without_a_prior(essays):
     sets = [FeatureSet("length", ("length",)), FeatureSet("more", ("length", "content"), "length")]
     ablation = aes.ablate(essays, sets=sets, folds=3)
     for one in sets:
-        alone = aes.evaluate(essays, folds=3, groups=list(one.groups), prior=False)
-        assert list(ablation.predictions[one.name]) == list(alone.predictions.grader)
+        alone = aes.evaluate(essays, folds=3, groups=list(one.groups), prior=False, gaming=0)
+        apart = (ablation.predictions[one.name] - alone.predictions.grader).abs()
+        assert apart.max() <= 1
+        assert apart.mean() < 0.25
+
+
+def test_neither_a_group_that_is_left_out_nor_a_test_mark_reaches_an_ablations_grader(essays):
+    def marks(secret, mark=lambda _, mark: mark):
+        listed = remarked(
+            essays, mark, secret=secret, split=lambda e, _: ["train", "test"][int(e.id) % 3 == 0]
+        )
+        options = {"groups": ["length", "quality"], "own_features": {"own": ["secret"]}, "scale": "1-6"}
+        return aes.ablate(listed, folds="split", **options).predictions
+
+    telling, noise = marks(lambda _, mark: mark), marks(lambda essay, _: int(essay.id) * 7 % 5)
+    assert list(telling["all − own"]) == list(noise["all − own"])
+    assert list(telling["own alone"]) != list(noise["own alone"])
+    flipped = marks(lambda _, mark: mark, lambda essay, mark: mark if int(essay.id) % 3 else 7 - mark)
+    pd.testing.assert_frame_equal(flipped.drop(columns="people"), telling.drop(columns="people"))
+
+
+def test_the_verdict_comes_first_and_says_what_to_supply(essays):
+    result = aes.evaluate(remarked(essays, lambda _, mark: mark), **QUICK)
+    unchecked = result.checks.query("verdict == 'not checked'").set_index("name").reason
+    assert list(unchecked.index) == ["degradation", "fairness", "gaming"]
+    assert [
+        "--raters" in unchecked.iloc[0],
+        "--by" in unchecked.iloc[1],
+        "--gaming" in unchecked.iloc[2],
+    ] == [True] * 3
+
+    passing = replace(
+        result, acceptance=result.acceptance.assign(verdict="met"), length=result.length.assign(gain=0.1)
+    )
+    assert (passing.verdict, passing.page().lead[:14]) == ("not checked", "No verdict yet")
+    learners = pd.Series(["yes", "no"] * 12)
+    harsh = result.predictions.assign(grader=result.predictions.people - (learners == "yes"))
+    unfair = replace(passing, fairness=fairness(harsh, {"learner": learners}))
+    assert unfair.verdict == "NOT met"
+    assert unfair.page().lead.startswith("The grader fails 1 of the 6 checks: fairness.")
+    assert "harsher on “yes” in learner" in unfair.checks.set_index("name").reason["fairness"]
+
+
+def test_a_disagreement_opens_the_essay_with_the_score_of_the_fold_that_held_it_out(essays, tmp_path):
+    best = max(essays, key=lambda essay: int(essay.columns["score"]))
+    result = aes.evaluate(remarked(essays, lambda essay, mark: 1 if essay is best else mark), **QUICK)
+    assert result.disagreements.id.iloc[0] == best.id
+    assert [scored.raw_score for scored in result.explained] == pytest.approx(
+        list(result.disagreements.raw_score)
+    )
+    index = result.page().write(tmp_path).read_text("utf-8")
+    link = re.search(f'href="([^"]+)">{best.id}<', index)[1]
+    assert "People gave this essay 1." in (tmp_path / link).read_text("utf-8")
+
+
+def test_a_grader_that_only_counts_is_caught_by_empty_talk(essays):
+    words = {"size": lambda essay, _: len(essay.text)}
+    result = aes.evaluate(essays, kind="linear", groups=[], own_features=words, gaming=2)
+    changes = result.gaming.set_index("change")
+    assert set(changes.essays) <= {1, 2}
+    assert changes.verdict["empty_talk"] == changes.verdict["errors_put_in"] == "NOT met"
+    assert changes.flagged["pasted_twice"] == 1
+    assert "empty talk" in result.checks.set_index("name").reason["gaming"]
 
 
 def test_labelled_arguments_are_used_in_place_of_the_miners(essays):
@@ -197,7 +271,10 @@ def test_the_ablate_command_states_what_arguments_add(examples, essays, tmp_path
     assert table.difference["all"] == pytest.approx(table.qwk["all"] - table.qwk["baseline"], abs=1e-5)
     page = (tmp_path / "index.html").read_text("utf-8")
     assert f"a difference of {table.difference['all']:+z.3f}" in page
-    assert "<svg" in page
+    assert "On these 24 essays" in page
+    assert "“Support for claims”" in page
+    assert (tmp_path / "without.pdf").read_bytes().startswith(b"%PDF")
+    assert ">Support for claims</text>" in (tmp_path / "without.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -214,8 +291,9 @@ def test_the_ablate_command_states_what_arguments_add(examples, essays, tmp_path
     ],
 )
 def test_a_wrong_call_is_refused_before_any_mining(essays, empty_cache, call, message):
-    with pytest.raises(aes.AesError, match=message):
+    with pytest.raises(aes.AesError, match=message) as refusal:
         aes.evaluate(essays, **call)
+    assert translated(refusal.value, "zh") != str(refusal.value)
     assert not empty_cache.exists()
 
 

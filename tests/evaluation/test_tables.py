@@ -5,15 +5,19 @@ import pandas as pd
 import pytest
 
 from aes import AesError, Essay, Scale
-from aes.evaluation.ablation import compare_sets, holm, standard_sets
-from aes.evaluation.ablation_result import what_arguments_add
+from aes.evaluation.ablation import compare_sets, holm
+from aes.evaluation.ablation_page import finding
 from aes.evaluation.agreement import acceptance, agreement, confusion
+from aes.evaluation.disagreements import by_mark, largest
 from aes.evaluation.fairness import fairness, groups_of
+from aes.evaluation.feature_sets import standard_sets
+from aes.evaluation.length import beside_length
 from aes.evaluation.prompts import labelled
 from aes.evaluation.raters import rater_agreement
 from aes.evaluation.sample import scale_groups
 from aes.evaluation.uncertainty import coverage, handing_over
 from aes.grading.marked import Sample
+from aes.languages.wording import translated
 from aes.stats.metrics import qwk
 
 SIX = Scale(1, 6)
@@ -177,9 +181,45 @@ def test_differences_are_paired_and_marked_only_beyond_chance():
     assert list(table.significance) == ["", "***", "", ""]
     assert table.p_holm[1] == pytest.approx(3 * table.p[1])
     assert table.p[2] == 1
-    table["groups"] = "length support"
-    assert "improve on the baseline" in what_arguments_add(table)
-    assert "add nothing" in what_arguments_add(table.drop(1).replace("luck", "all"))
+    assert finding(table, [], 600).endswith("Better: “all”.")
+
+
+def test_the_finding_names_the_groups_that_matter_in_plain_words():
+    people = np.tile(np.arange(1, 7), 100)
+    good, poor = noisy(people, 0.1, 0), noisy(people, 0.6, 1)
+    sets = standard_sets(["support", "length"])
+    marks = pd.DataFrame({one.name: good if "support" in one.groups else poor for one in sets})
+    table, _ = compare_sets(predictions(people, people), marks, {one.name: one.against for one in sets})
+    said = finding(table, ["support", "length"], 600)
+    assert said.startswith("On these 600 essays, the groups that matter are “Support for claims”:")
+    assert "improve on the rest" in said
+    assert said.endswith("corrected p < 0.001).")
+    assert "“论点的支撑”" in translated(said, "zh")
+
+
+def test_each_mark_has_its_accuracy_and_bias():
+    table = by_mark(predictions([1, 1, 1, 1, 6, 6], [1, 2, 2, 3, 6, 4])).set_index("mark")
+    columns = ["essays", "given_by_grader", "exact", "adjacent", "bias"]
+    assert table[columns].to_numpy().tolist() == [[4, 1, 0.25, 0.75, 1], [2, 1, 0.5, 0.5, -1]]
+
+
+def test_disagreements_are_measured_against_the_width_of_their_scale():
+    wide = predictions([30, 30], [34, 30], "B", Scale(0, 60), raw_score=[34, 30])
+    narrow = predictions([1, 1], [3, 3], raw_score=[2.6, 3.4])
+    assert list(largest(joined(wide, narrow)).index) == [3, 2, 0]
+
+
+def test_at_equal_length_only_a_grader_that_sees_merit_agrees():
+    random = np.random.default_rng(0)
+    size, merit = random.normal(size=(2, 2000))
+    people, counted = np.rint(3.5 + size + 0.5 * merit), np.rint(3.5 + size)
+    more = {"words": np.exp(6 + 0.3 * size), "length_only": counted}
+    blind, seeing = (
+        beside_length(predictions(people, grader, **more)).iloc[0] for grader in (counted, people)
+    )
+    assert blind.qwk == blind.length_qwk > 0.8
+    assert blind.r_at_equal_length == pytest.approx(0, abs=0.07)
+    assert (seeing.r_at_equal_length, seeing.gain) == pytest.approx((1, 1 - blind.qwk))
 
 
 def test_the_standard_sets():

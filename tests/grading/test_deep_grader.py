@@ -103,7 +103,7 @@ def test_a_model_of_another_encoder_has_another_hash_and_is_refused(essays, call
 
 def test_the_studies_take_the_same_option(essays, calls):
     options = {"groups": ["length"], "deep": True, "kind": "linear", "folds": 3, **HERE}
-    assert aes.evaluate(essays, **options).qwk > 0.7
+    assert aes.evaluate(essays, gaming=0, **options).qwk > 0.7
     by_set = aes.ablate(essays, **options).table.set_index("groups")["qwk"]
     assert by_set["length"].max() < 0.5 < by_set["deep"].min()
     with pytest.raises(AesError, match="--model"):

@@ -66,7 +66,8 @@ def test_a_total_is_evaluated_on_the_marks_that_it_gives(sheet):
     summed = sheet.assign(score=sheet["content"] + sheet["language"])
     model = aes.train(summed[::2], traits=["content", "language"], scale="0-9", **QUICK)
     unseen = summed[1::2]
-    assert aes.evaluate(unseen, model=model).predictions["grader"].equals(aes.score(unseen, model)["score"])
+    evaluated = aes.evaluate(unseen, model=model, gaming=0)
+    assert evaluated.predictions["grader"].equals(aes.score(unseen, model)["score"])
     assert model.scale.full_marks == 9
     assert aes.extract_rules(unseen, model=model, resamples=0).study.origin == "surrogate"
 

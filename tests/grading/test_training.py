@@ -208,7 +208,7 @@ def test_drafts_count_once_in_every_figure(essays):
     both, quick = random + drafts, {"groups": ["length", "content"]}
     agreement = aes.train(both, kind="linear", **quick).agreement["score"]
     assert (agreement.essays, agreement.qwk < 0.45) == (24, True)
-    assert aes.evaluate(both, kind="linear", folds=2, **quick).agreement["essays"][0] == 24
+    assert aes.evaluate(both, kind="linear", folds=2, gaming=0, **quick).agreement["essays"][0] == 24
     assert (
         len(aes.marked_table(both).marks)
         == len(aes.extract_rules(both, resamples=0, **quick).study.table)

@@ -47,5 +47,12 @@ def test_a_chinese_page_has_no_english_words_of_its_own():
     assert not any(word in body for word in ("undefined", ">yes<", ">no<", "Made by", "<small>"))
 
 
+def test_a_small_p_is_never_zero(tmp_path):
+    table = Table("test", pd.DataFrame({"p": [3e-9, 0.25]}))
+    html = Page("T", [Section("S", [table])]).write(tmp_path).read_text("utf-8")
+    assert ">&lt; 0.001<" in html
+    assert list(pd.read_csv(tmp_path / "test.csv")["p"]) == [3e-9, 0.25]
+
+
 def test_markdown_keeps_a_cell_in_its_column():
     assert markdown(FRAME[["id", "qwk"]]).splitlines()[2:] == ["| =1+1 | 0.500 |", r"| a\|b | undefined |"]
