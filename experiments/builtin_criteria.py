@@ -82,6 +82,16 @@ def position(essay: aes.Essay) -> float:
     return (2 * rating(essay, "position") + rating(essay, "concluding_statement")) / 3
 
 
+def without_position(essay: aes.Essay) -> aes.Essay:
+    """Too few real essays lack a thesis to show what that costs. Its other parts keep only their ratings."""
+    text, parts = essay.text, essay.argument.components
+    for part in reversed(parts):
+        if part.type == "position":
+            text = text[: part.start] + text[part.end :]
+    others = tuple(part for part in parts if part.type != "position")
+    return replace(essay, id=f"{essay.id}-cut", text=text, argument=aes.Argument(components=others))
+
+
 def evidence(essay: aes.Essay) -> float:
     return rating(essay, "claim", "evidence", "rebuttal")
 
@@ -109,7 +119,9 @@ def english_marks(folder: Path, split: str) -> dict[str, Marked]:
     spans, learners = rated_essays(folder, "en", split), corpora.ellipse(folder, split)
     cohesion, parts = people(learners, "cohesion"), from_ratings(spans, structure)
     return {
-        "position": from_ratings(spans, position),
+        "position": from_ratings(
+            [*spans, *map(without_position, spans[::8] if split == "train" else ())], position
+        ),
         "evidence": from_ratings(spans, evidence),
         "development": development(spans),
         "organisation": (cohesion[0] + parts[0], cohesion[1] + parts[1]),

@@ -29,10 +29,16 @@ WRITTEN = {
     "evidence": (0.9, 0.75),
 }
 """The quality and substance of a sentence that is mostly a writer's, by the kind of pair."""
-STYLES = {"concise": (0.95, 0.9), "plain": (0.65, 0.65), RAMBLING: (0.1, 0.06), "ornate": (0.15, 0.1)}
+STYLES = {
+    "concise": (0.95, 0.9),
+    "plain": (0.65, 0.65),
+    RAMBLING: (0.1, 0.06),
+    "ornate": (0.15, 0.1),
+    "asserted": (0.2, 0.15),
+}
 """The same for the sentences of the essays that were written whole."""
-POINT = (0.45, 0.35)
-"""The same for the few sentences of a rambling essay that say something."""
+POINT = (0.5, 0.45)
+"""The same for the few sentences of a rambling or merely asserted essay that say something."""
 SAME_QUALITY = ("errors_in", "errors_out", NO_BREAKS)
 SAME_SUBSTANCE = (*SAME_QUALITY, "waffle", "tight", "irrelevant")
 

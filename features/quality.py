@@ -56,7 +56,9 @@ def features(essay: EssayView) -> dict[str, float]:
     """All are NaN if the miner was not taught quality."""
     if essay.judgement is None:
         return dict.fromkeys(names(["quality"]), math.nan)
-    judged = _Judged(essay.graph, np.array(essay.sizes, float), *np.array(essay.judgement, float))
+    # In Chinese these are 字: a wrong character splits a word in two, which must not count as more.
+    lengths = np.array([essay.language.length(sentence) for sentence in essay.sentences], float)
+    judged = _Judged(essay.graph, lengths, *np.array(essay.judgement, float))
     return _whole(judged) | _parts(judged) | _claims(judged) | _vocabulary(essay, judged)
 
 
