@@ -20,6 +20,8 @@ EXPERIMENTS = (
     "safeguards",
     "gaming",
     "advice",
+    "marking_order",
+    "app_speed",
     "report_speed",
     "speed",
 )

@@ -106,7 +106,7 @@ def _results(store: Store, roll: Roll) -> Iterator[tuple[Entry, Scored, Feedback
         scored = replace(
             bare,
             grader=_grader_on(scheme.scale),
-            flags=tuple(entry.flags),
+            flags=tuple(roll.flags(entry)),
             traits={name: replace(bare, grader=_grader_on(scheme.criteria[name])) for name in given},
             override=Override(mark.text, mark.score, entry.note or "", given),
         )

@@ -1,5 +1,6 @@
 """Start the app on a folder."""
 
+import logging
 import secrets
 import socket
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from waitress import create_server
 
 from aes.app.application import create_app
 from aes.app.security import HOST, address
+from aes.app.store import assignments, essays
 from aes.app.store.database import Store
 from aes.app.store.uploads import LARGEST_UPLOAD
 from aes.app.work.background import Background
@@ -35,7 +37,11 @@ def serve(folder: Path, port: int | None, announce: Callable[[str], None]) -> No
         listening = _listen(port, store.preference("port"))
         port, token = listening.getsockname()[1], secrets.token_urlsafe(24)
         store.prefer("port", port)
+        # Proposals are first made again for the latest work, which also readies the process that makes them.
+        for latest in assignments.newest_first(store)[:1]:
+            essays.note_change(store, latest.id)
         background = Background(store)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         # Waitress takes more than the app does, so that it is the app that says what is too large.
         server = create_server(
             create_app(store, port, token, background.wake),

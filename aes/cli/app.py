@@ -22,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    import signal
     import threading
     import webbrowser
 
@@ -37,5 +38,6 @@ def run(args: Namespace) -> int:
             # Opening a browser can last as long as the browser does.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It then stops as it does for Ctrl-C.
     serve(folder, args.port, announce)
     return 0

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")]
-PATIENCE = 120_000
+PATIENCE = 60_000
 
 
 class App:
@@ -177,7 +177,7 @@ def test_late_work_is_dropped_in_chinese(page, examples):
             }""",
             text,
         )
-    expect(page.locator("#essays tr", has_text="王芳")).to_contain_text("几乎相同")
+    expect(page.locator("#essays tr").last).to_contain_text("几乎相同： zh-01")
     click(page, "English")
 
 

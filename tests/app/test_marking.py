@@ -14,8 +14,11 @@ def test_the_machines_mark_is_hidden_everywhere_until_she_has_given_hers(few):
     assert "stays hidden" in few.text(essay, "machine")
     assert "Mark this essay first" in few.text(f"{essay}/why")
     assert not few.page().find_class("mark")
+    assert not few.page(few.essay("003")).find_class("verdict")
     assert few.download("/marks.csv").decode().splitlines()[1] == "001,,,,Not marked,,,"
     few.mark("001", "4")
+    few.mark("003", "1")
+    assert few.page(few.essay("003")).find_class("verdict")
     assert "first guess" in few.text(essay, "machine")
     assert "The mark that stands is 4" in few.text(f"{essay}/why")
 
@@ -25,6 +28,7 @@ def test_ten_marks_bring_proposals_on_her_scale(teacher, class_files, class_mark
     teacher.create(class_files, kind="grades", grades="A, B, C, D")
     teacher.mark_next(9, grades)
     assert not teacher.roll.proposed
+    assert "very short" not in teacher.text("/review")
     teacher.mark_next(1, grades)
     shown = [mark.text_content().split() for mark in teacher.page().xpath("//span[@class='mark proposed']")]
     assert len(shown) == 14

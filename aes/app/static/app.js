@@ -4,6 +4,7 @@
 const say = document.body.dataset;
 const POLL_MILLISECONDS = 800;
 const SAVE_MILLISECONDS = 30000;
+const LEAVING_MILLISECONDS = 5000;
 const unsaved = new Set();
 const chosenFiles = new WeakMap();
 
@@ -39,13 +40,15 @@ document.addEventListener("submit", async event => {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
   const answer = await send(form, event.submitter);
-  form.ariaBusy = null;
   if (answer.next) {
     unsaved.delete(form);
+    // A second Enter must not save again while the next page loads. She may also refuse to leave this one.
+    setTimeout(() => (form.ariaBusy = null), LEAVING_MILLISECONDS);
     const next = new URL(answer.next, location);
     const isHere = next.pathname + next.search === location.pathname + location.search;
     return isHere ? location.reload() : location.assign(next);
   }
+  form.ariaBusy = null;
   showFailure(form, answer.error);
   if (form.querySelector("[data-sends]")) chosenFiles.delete(form);
   if (answer.seen) {

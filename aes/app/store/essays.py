@@ -106,6 +106,8 @@ def add(store: Store, assignment: int, essay: Essay) -> Arrival:
         who = {"label": label, "given_label": essay.id, "name": essay.name, "class_name": essay.class_name}
         added = store.put("essays", assignment=assignment, received=received, **who)
         store.put("texts", essay=added, content=_content(essay))
+        if essay.problem:
+            store.update("essays", added, status="unreadable", reason=stored(essay.problem))
     return "same_name" if namesakes else "added"
 
 

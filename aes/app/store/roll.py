@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,8 @@ from aes.languages.wording import Message
 MARKS_TO_LEARN = 10
 MARKS_BEFORE_A_KEPT_GRADER_SHOWS = 5
 NO_PROPOSAL, BORDER, OUT_OF_LINE = "no_proposal", "border", "out_of_line"
+_BY_COMPARISON = ("too_short", "unusual")
+_SHARE_OF_THE_CLASS = 0.2
 
 _SELECT = """
     SELECT id, label, name, class_name, revision, status, reason, language, builtin_score, essays.flags,
@@ -90,13 +93,6 @@ class Entry(NamedTuple):
     @property
     def is_unreadable(self) -> bool:
         return self.status not in ("ok", WAITING)
-
-    @property
-    def flags(self) -> list[str]:
-        """Those of the grader that proposes its mark. They no longer move once she has marked it."""
-        by_proposal = self.proposed is not None and not self.is_hers
-        flags = ((self.proposed_flags_cell or "") if by_proposal else self.flags_cell).split()
-        return [*flags, "near_copy"] if self.copy_of else flags
 
     @property
     def seen(self) -> str:
@@ -181,6 +177,11 @@ class Roll:
         )
 
     @property
+    def is_too_small(self) -> bool:
+        """Whether no essay would be left to propose a mark for."""
+        return self.marks_to_go >= max(len(self.unmarked) - len(self.unreadable), 1)
+
+    @property
     def is_taught(self) -> bool:
         return self.grader is not None and self.grader.origin != UNTAUGHT and not self.marks_to_go
 
@@ -211,13 +212,28 @@ class Roll:
         )
         return [entry for entry in (*order[turn:], *order[:turn], *others) if entry.mark_text is None]
 
+    def flags(self, entry: Entry) -> list[str]:
+        """Those of the grader that proposes its mark. They no longer move once she has marked it."""
+        if self.is_taught and entry.proposed is not None and not entry.is_hers:
+            flags = (entry.proposed_flags_cell or "").split()
+        else:
+            flags = [flag for flag in entry.flags_cell.split() if flag not in self._true_of_the_class]
+        return [*flags, "near_copy"] if entry.copy_of else flags
+
+    @cached_property
+    def _true_of_the_class(self) -> set[str]:
+        """The built-in grader compares essays with its own, so it finds a short task's essays too short."""
+        counts = Counter(flag for entry in self.entries for flag in entry.flags_cell.split())
+        many = max(_SHARE_OF_THE_CLASS * len(self.entries), 2)
+        return {flag for flag in _BY_COMPARISON if counts[flag] > many}
+
     @cached_property
     def concerns(self) -> dict[int, list[str]]:
         """By essay, the reasons to look at it that the teacher has not seen to, in the order of the queue."""
         found: dict[int, list[str]] = {}
         for entry in self.entries:
             has_none = entry.is_unreadable or (entry.grader is not None and entry.proposed is None)
-            if reasons := [NO_PROPOSAL] * (has_none and entry.mark_text is None) + entry.flags:
+            if reasons := [NO_PROPOSAL] * (has_none and entry.mark_text is None) + self.flags(entry):
                 found[entry.id] = reasons
         for reason, entries in ((BORDER, self._on_a_border()), (OUT_OF_LINE, self._out_of_line())):
             for entry in entries:

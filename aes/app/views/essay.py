@@ -1,5 +1,6 @@
 """One essay's screens: reading and marking it, its feedback, the reasons for its proposal, and its text."""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, request, url_for
@@ -50,7 +51,9 @@ def start(assignment: int) -> ResponseReturnValue:
 def show(assignment: int, essay: int) -> str:
     values = _about(assignment, essay)
     roll, entry, text = values["roll"], values["entry"], values["text"]
-    fragments = Fragments(Scored(text.essay, text.analysis or Analysis("failed")), language())
+    analysis = text.analysis or Analysis("failed")
+    shown = analysis if roll.shows_machine(entry) else _without_verdicts(analysis)
+    fragments = Fragments(Scored(text.essay, shown), language())
     return page("essay", fragments=fragments, following=_following(roll, entry), **values)
 
 
@@ -144,6 +147,12 @@ def _about(assignment: int, essay: int) -> dict[str, Any]:
             "text": essays.get(store(), essay),
             "queue": _queue(),
         }
+
+
+def _without_verdicts(analysis: Analysis) -> Analysis:
+    """Which parts the machine finds strong or weak would give its mark away."""
+    parts = tuple(replace(part, quality=None) for part in analysis.argument.components)
+    return replace(analysis, argument=replace(analysis.argument, components=parts))
 
 
 def _text(assignment: int, essay: int) -> Text:

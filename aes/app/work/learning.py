@@ -71,7 +71,10 @@ def _choose(store: Store, roll: Roll, entries: Sequence[Entry]) -> tuple[_Choice
     fallback, needed = (UNTAUGHT, untaught_model(language, assignment.scheme.scale)), MARKS_TO_LEARN
     if name := assignment.settings.kept_grader:
         try:
-            fallback = KEPT, (kept := graders.kept(store, name))
+            kept = graders.kept(store, name)
+            if kept.language != language:
+                raise AesError(Message("app.errors.kept_other_language", name=name))
+            fallback = KEPT, kept
             needed = max(needed, min(kept.grader.provenance.size, _MARKS_TO_REPLACE_ANY_KEPT_GRADER))
         except AesError as error:
             problem = message_of(error)
