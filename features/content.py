@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import GroupKFold
 
 from aes.core.arrays import Floats
-from aes.features.content_weights import DEEP_SCORE, DEEP_VECTOR, SOURCES, ContentWeights, weigh_ngrams
+from aes.features.content_weights import SOURCES, ContentWeights, weigh_ngrams
 from aes.features.ngrams import BUCKETS, WORDING_BUCKETS
 from aes.stats.families import family_of, one_of_each_family
 
@@ -38,7 +38,7 @@ class _Folds(NamedTuple):
 
 
 class ContentScores(TransformerMixin, BaseEstimator):
-    """From the `ngrams`, `vector` and `deep_vector` columns of a feature table to the learned scores.
+    """From the `ngrams` and `vector` columns of a feature table to the content scores.
 
     `fit_transform` gives each essay the scores of a model that has seen neither it nor a copy of it, so that
     a grader fitted on them trusts them no more than it should. A score whose column is empty is left out.
@@ -69,7 +69,6 @@ class ContentScores(TransformerMixin, BaseEstimator):
             "content_ngrams": _fit_ngrams(ngrams, beyond_length, folds, 0, WORDING_BUCKETS),
             "content_style": _fit_ngrams(ngrams, y, folds, WORDING_BUCKETS, BUCKETS),
             "content_vector": _fit_vectors(vectors, beyond_length, folds),
-            DEEP_SCORE: _fit_vectors(list(table.get(DEEP_VECTOR, ())), beyond_length, folds),
         }
         self.weights_ = {name: fit[0] for name, fit in fitted.items() if fit}
         return pd.DataFrame({name: fit[1] for name, fit in fitted.items() if fit}, index=table.index)

@@ -18,9 +18,10 @@ from aes.evaluation.sample import ScaleChoice, read_sample
 from aes.evaluation.splits import Splitter
 from aes.evaluation.subsets import SubsetGraders
 from aes.evaluation.wording import listed
-from aes.features.catalogue import LEARNED_GROUPS, names, with_deep
+from aes.features.catalogue import LEARNED_GROUPS, names
 from aes.files.opening import as_essays
 from aes.grading import KINDS
+from aes.grading.deep_score import groups_to_use
 from aes.grading.fitted import known_values
 from aes.languages.wording import Message, unknown_choice
 from aes.mining.miner import MinerChoice
@@ -89,7 +90,7 @@ def ablate(
     splitter.check(given)
     if kind not in KINDS:
         raise unknown_choice("grader", kind, KINDS)
-    groups = with_deep(groups) if deep else groups
+    groups = groups_to_use(groups, deep, kind)
     wanted = catalogue_groups(
         [group for one in sets for group in one.groups] if sets else groups, own_features
     )

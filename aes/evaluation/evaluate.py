@@ -24,8 +24,8 @@ from aes.evaluation.raters import rater_agreement
 from aes.evaluation.sample import ScaleChoice, cells, read_sample
 from aes.evaluation.splits import Split, Splitter
 from aes.evaluation.uncertainty import coverage, handing_over
-from aes.features.catalogue import with_deep
 from aes.files.opening import as_essays
+from aes.grading.deep_score import groups_to_use
 from aes.grading.fitted import FittedGrader
 from aes.grading.mark_columns import read_marks
 from aes.grading.marked import Sample
@@ -130,7 +130,7 @@ def evaluate(
         raise AesError(Message("studies.errors.gaming_count", count=gaming))
 
     if model is None:
-        used = with_deep(groups) if deep else groups
+        used = groups_to_use(groups, deep, kind)
         sample = read_sample(listed, column, scale, miner, _with_length(used), own_features, options)
         method, splits = splitter.splits(sample)
         built_on = (

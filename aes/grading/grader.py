@@ -16,10 +16,11 @@ from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS, names, with_deep
 from aes.features.content import ContentScores
-from aes.features.content_weights import DEEP_VECTOR, SOURCES, ContentWeights
+from aes.features.content_weights import DEEP_SCORE, DEEP_VECTOR, SOURCES, ContentWeights
 from aes.features.signals import SIGNALS
 from aes.grading.alignment import criteria_for, fit_to_rubric
 from aes.grading.calibration import Calibration, stretch_and_shift
+from aes.grading.deep_score import LENGTH, SecondOpinion
 from aes.grading.fitted import FittedGrader, known_values, with_columns, with_criteria, with_criteria_as_marks
 from aes.grading.learners import LEARNERS, Requirement, TrainingData
 from aes.grading.limits import PRIOR, Limit
@@ -224,21 +225,32 @@ class Grader(RegressorMixin, BaseEstimator):
         if kind == "tree":
             table, prior = with_criteria_as_marks(table, criteria), None
         named = named or self._wanted(table, own, criteria)
-        content, self.design_ = self._training_design(table, marks, weights, together, named)
         limits = self.limits if self.limits is not None else self.prior.limits if self.prior else ()
+        splits = folds(table, marks, self.inner_folds, together=together)
+        each_weight = np.ones(len(marks)) if weights is None else weights
+        deep = None
+        if DEEP_SCORE in named and DEEP_VECTOR in table:
+            inputs = table if LENGTH in named else table.drop(columns=LENGTH, errors="ignore")
+            deep = SecondOpinion.fit(inputs, marks, each_weight, splits, limits)
+            table = with_columns(table, {DEEP_SCORE: deep.held_out_reading})
+        content, self.design_ = self._training_design(table, marks, weights, together, named)
+        content |= {DEEP_SCORE: deep.reading} if deep else {}
         columns = list(self.design_.columns)
         data = TrainingData(
             self.design_.to_numpy(),
             marks,
             prior.unscreened(table) if prior else np.zeros(len(marks)),
-            np.ones(len(marks)) if weights is None else weights,
+            each_weight,
             columns,
             [self._requirement(limit, content, criteria) for limit in limits],
         )
 
         held_out = np.empty(len(marks))
-        for train, test in folds(table, marks, self.inner_folds, together=together):
+        for train, test in splits:
             held_out[test] = learn(data.rows(train)).predict(data.design[test], data.prior[test])
+        formula = learn(data)
+        if deep and kind != "tree" and not self.rubric:
+            formula, held_out = deep.averaged_with(formula, held_out, data)
         stretch, shift = stretch_and_shift(held_out, marks, weights)
         self.held_out_ = stretch * held_out + shift
 
@@ -246,7 +258,7 @@ class Grader(RegressorMixin, BaseEstimator):
         return FittedGrader(
             kind,
             dict(zip(columns, np.median(data.design, axis=0).tolist(), strict=True)),
-            learn(data).mapped(stretch, shift),
+            formula.mapped(stretch, shift),
             Calibration.fit(self.held_out_, marks, self.scale_, weights),
             provenance,
             content,
@@ -301,7 +313,7 @@ class Grader(RegressorMixin, BaseEstimator):
         together: str | None,
         wanted: list[str],
     ) -> tuple[dict[str, ContentWeights], pd.DataFrame]:
-        kept = {SOURCES[name] for name in wanted if name in SOURCES}
+        kept = {SOURCES[name] for name in wanted if name in SOURCES} - {DEEP_VECTOR}
         table, content = table.drop(columns=list(set(SOURCES.values()) - kept), errors="ignore"), {}
         if not kept.isdisjoint(table):
             scorer = ContentScores(together=together)

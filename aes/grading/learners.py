@@ -12,17 +12,14 @@ from sklearn.tree import DecisionTreeRegressor
 
 from aes.core.arrays import Floats
 from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS
-from aes.features.content_weights import DEEP_SCORE, SOURCES
+from aes.features.content_weights import SOURCES
 from aes.grading.forest import LEAF, Forest, Tree
 from aes.grading.formula import Formula, Linear, ramps
 from aes.stats.ridge import signed_ridge
 
 _PENALTY_FOR_EACH_FEATURE = 3
 _SIZES = ("words", "distinct_words", "distinct_rare_words", "working_vocabulary")
-_TRUST = dict.fromkeys((*CRITERION_COLUMNS.values(), *_SIZES), 5) | {
-    CRITERION_COLUMNS["development"]: 12,
-    DEEP_SCORE: 12,
-}
+_TRUST = dict.fromkeys((*CRITERION_COLUMNS.values(), *_SIZES), 5) | {CRITERION_COLUMNS["development"]: 12}
 """For the inputs that carry marks on most tasks: how many times an ordinary feature's weight to expect."""
 _TRUST_IN_CONTENT = 3
 _TRUST_IN_THE_PRIOR = 7
@@ -31,7 +28,7 @@ _ESSAYS_TO_TRUST_FEATURES = 50
 _ESSAYS_TO_TRUST_BENDS = 200
 _REACH = 3
 """A value counts for no more than one that is this many standard deviations from the mean."""
-_FIRMNESS_OF_LIMITS = 30
+FIRMNESS_OF_LIMITS = 30
 """A limit weighs as much as this many times all the essays."""
 
 
@@ -79,8 +76,8 @@ class Ridge:
         self.centre = np.average(values, axis=0, weights=data.weights)
         self.prior_centre = np.average(data.prior, weights=data.weights)
         in_bends = len(values) / (len(values) + _ESSAYS_TO_TRUST_BENDS) / np.sqrt(bends + 1)
-        self.factor = np.outer([*[in_bends] * bends, 1], _trust(data)) * _reciprocal(values.std(axis=0))
-        self.prior_factor = _TRUST_IN_THE_PRIOR * _reciprocal(data.prior.std())
+        self.factor = np.outer([*[in_bends] * bends, 1], _trust(data)) * reciprocal(values.std(axis=0))
+        self.prior_factor = _TRUST_IN_THE_PRIOR * reciprocal(data.prior.std())
         self.mean = np.average(data.marks, weights=data.weights)
 
         self.inputs = self._inputs(values - self.centre, data.prior - self.prior_centre)
@@ -104,7 +101,7 @@ class Ridge:
             self.signs,
             np.reshape(required, (-1, len(self.signs))),
             np.append(least_changes, np.zeros(len(not_negative))),
-            _FIRMNESS_OF_LIMITS * len(self.data.marks),
+            FIRMNESS_OF_LIMITS * len(self.data.marks),
         )
         linear = Linear(self.knots, self.centre, coefficients[:-1].reshape(self.centre.shape) * self.factor)
         prior_weight = float(coefficients[-1] * self.prior_factor)
@@ -134,7 +131,8 @@ def _trust(data: TrainingData) -> Floats:
     return np.array([_TRUST.get(name, others[name]) for name in data.columns])
 
 
-def _reciprocal(spread: Floats) -> Floats:
+def reciprocal(spread: Floats) -> Floats:
+    """One over a standard deviation, or 0 for something that does not vary."""
     return 1 / np.where(spread > 1e-9, spread, np.inf)
 
 

@@ -12,13 +12,14 @@ from tqdm import tqdm
 from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import CATALOGUE, GROUPS, with_deep
+from aes.features.catalogue import CATALOGUE, GROUPS
 from aes.files.columns import column_key
 from aes.files.opening import as_essays
 from aes.grading import KINDS
 from aes.grading.agreement import Agreement
 from aes.grading.alignment import unmet
 from aes.grading.calibration import Calibration
+from aes.grading.deep_score import groups_to_use
 from aes.grading.fitted import FittedGrader
 from aes.grading.grader import Grader
 from aes.grading.mark_columns import cells_of, has_cells, read_marks_to_learn
@@ -124,7 +125,7 @@ def train(
         _check_beside_rubric(rubric, groups is not None or deep or kind == "tree", total, prior, miner)
         total = SEPARATE
     groups = groups_to_learn_from(groups, prior, miner)
-    used = with_deep(groups) if deep else groups
+    used = groups_to_use(groups, deep, kind)
     listed = list(as_essays(essays))
     marks, scales, weights = _read_sheet(listed, column, scale, traits, total)
 

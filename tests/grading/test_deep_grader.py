@@ -36,7 +36,7 @@ def calls(monkeypatch, essays):
         made["vector"] += 1
         longest = max((sentence.text for sentence in document.sentences), key=len)
         [(seed, essay)] = [(seed, essay) for seed, essay in enumerate(essays) if longest in essay.text]
-        return np.random.default_rng(seed).normal(float(essay.columns["score"]), 1, 32).astype(np.float32)
+        return np.random.default_rng(seed).normal(float(essay.columns["score"]), 1, 768).astype(np.float32)
 
     monkeypatch.setattr(DeepReader, "vector", vector)
     monkeypatch.setattr(DeepReader, "fetch", lambda self: made.update(["fetch"]))
@@ -71,7 +71,7 @@ def test_adding_the_group_mines_nothing_again_and_changes_no_other_feature(essay
     monkeypatch.setattr(Miner, "mine", None)
     table = aes.feature_table(essays[:3], groups=with_deep(None), **HERE)
     assert table.drop(columns="deep_vector").select_dtypes("number").equals(plain.select_dtypes("number"))
-    assert list(map(len, table["deep_vector"])) == [32] * 3
+    assert list(map(len, table["deep_vector"])) == [768] * 3
 
     aes.feature_table(essays[:3], groups=["length", "deep"], **HERE)
     aes.feature_table([replace(essay, prompt="Uniforms?") for essay in essays[:3]], groups=["deep"], **HERE)
@@ -108,6 +108,13 @@ def test_the_studies_take_the_same_option(essays, calls):
     assert by_set["length"].max() < 0.5 < by_set["deep"].min()
     with pytest.raises(AesError, match="--model"):
         aes.evaluate(essays, model="builtin", deep=True)
+
+
+@pytest.mark.parametrize("command", [aes.train, aes.evaluate, aes.ablate])
+def test_a_tree_is_refused_before_anything_is_read(command, essays, calls):
+    with pytest.raises(AesError, match="no use for --deep"):
+        command(essays, deep=True, kind="tree")
+    assert not calls
 
 
 def test_the_score_is_exported_only_with_a_model_that_learned_it(essays, calls, tmp_path):
