@@ -12,6 +12,7 @@ EXPERIMENTS = (
     "miner_accuracy",
     "language",
     "accuracy",
+    "peer",
     "quality",
     "nguyen_litman",
     "argument_sources",

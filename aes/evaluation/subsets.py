@@ -6,16 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from aes.core.arrays import Floats
 from aes.core.errors import AesError
 from aes.evaluation.predictions import on_test_scale
 from aes.evaluation.splits import Split
+from aes.features.content_weights import DEEP_SCORE, DEEP_VECTOR
 from aes.features.signals import SIGNALS
 from aes.grading.calibration import Calibration, stretch_and_shift
-from aes.grading.grader import Grader
+from aes.grading.deep_score import LENGTH, SecondOpinion
+from aes.grading.fitted import with_columns
+from aes.grading.grader import Grader, has_many_prompts
 from aes.grading.learners import LEARNERS, TrainingData, held_out_estimate
 from aes.grading.readable import readable
 from aes.languages.wording import Message
 from aes.pipeline.own_features import OwnFeatures
+from aes.stats.folds import folds
 
 
 class SubsetGraders:
@@ -32,6 +37,15 @@ class SubsetGraders:
         inputs = whole.design(split.test)
         others = split.test[["scale", *SIGNALS]]
         self._split = replace(split, test=pd.concat([inputs, others], axis=1))
+        self._opinions: dict[bool, tuple[SecondOpinion, Floats]] = {}
+        """By whether length is read: the deep opinion, and its reading of the test essays."""
+        if DEEP_SCORE in self._columns:
+            train = split.train.loc[whole.design_.index]
+            together = "prompt" if split.new_prompts and has_many_prompts(train) else None
+            inner = folds(train, self._marks, together=together)
+            for table in (train.drop(columns=LENGTH, errors="ignore"), train):
+                opinion = SecondOpinion.fit(table, self._marks, np.ones(len(train)), inner, limits=())
+                self._opinions[LENGTH in table] = opinion, opinion.reading.apply(split.test[DEEP_VECTOR])
 
     def marks(self, groups: Collection[str], kind: str) -> pd.Series:
         """The test essays' marks from a grader of this kind that reads only these groups."""
@@ -41,9 +55,16 @@ class SubsetGraders:
         if kind == "tree":
             columns = readable(columns) or columns
         design, essays = self._design[:, list(map(self._columns.index, columns))], len(self._marks)
+        test, opinion = self._split.test, None
+        if DEEP_SCORE in columns:
+            opinion, reading = self._opinions[LENGTH in columns]
+            design[:, columns.index(DEEP_SCORE)] = opinion.held_out_reading
+            test = with_columns(test, {DEEP_SCORE: reading})
         data = TrainingData(design, self._marks, np.zeros(essays), np.ones(essays), columns)
         formula = LEARNERS[kind](data)
         held_out = held_out_estimate(data, formula)
+        if opinion and kind != "tree":
+            formula, held_out = opinion.averaged_with(formula, held_out, data)
         stretch, shift = stretch_and_shift(held_out, self._marks)
         grader = replace(
             self._whole,
@@ -52,7 +73,7 @@ class SubsetGraders:
             calibration=Calibration.fit(stretch * held_out + shift, self._marks, self._split.scale),
             content={},
         )
-        grader, test = on_test_scale(grader, self._split), self._split.test
+        grader = on_test_scale(grader, replace(self._split, test=test))
         return pd.Series(
             grader.grade(grader.unscreened(test) + grader.deductions(test).sum(axis=1)), test.index
         )

@@ -215,7 +215,7 @@ class Grader(RegressorMixin, BaseEstimator):
         provenance: Provenance,
     ) -> FittedGrader:
         """From one essay of each family. The `weights` average 1, and are None if all are equal."""
-        together = "prompt" if self.any_topic and _has_many_prompts(table) else None
+        together = "prompt" if self.any_topic and has_many_prompts(table) else None
         criteria = self.prior.criteria if self.prior else self.criteria or {}
         kind, learn, prior, named = self.kind, LEARNERS[self.kind], self.prior, None
         if self.rubric:
@@ -332,7 +332,8 @@ def _by_paragraph(columns: Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in columns if name in CATALOGUE and CATALOGUE[name].by_paragraph)
 
 
-def _has_many_prompts(table: pd.DataFrame) -> bool:
+def has_many_prompts(table: pd.DataFrame) -> bool:
+    """Whether there are enough prompts to hold whole ones out."""
     if "prompt" not in table:
         return False
     shares = table["prompt"].value_counts(normalize=True)
