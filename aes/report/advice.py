@@ -121,7 +121,7 @@ def _no_thesis(outline: Outline) -> Iterator[Finding]:
     doubtful, parts = outline.of("thesis"), list(outline.parts.values())
     if not doubtful:
         yield Finding.about("no_thesis", next((part for part in parts if part.family != "other"), parts[0]))
-    elif doubtful[0].verdict != "strong":
+    else:
         yield Finding.about("unclear_thesis", doubtful[0])
 
 
