@@ -65,6 +65,11 @@ class Criterion:
     weight: float | None = None
     """Beside the other criteria's, in any unit."""
 
+    @property
+    def names_builtin(self) -> bool:
+        """Whether a built-in criterion measures it."""
+        return any(name in CRITERION_COLUMNS.values() for name in self.features)
+
 
 @dataclass(frozen=True)
 class Rubric:
@@ -121,7 +126,7 @@ class Rubric:
     @property
     def names_builtin(self) -> bool:
         """Whether any of its criteria is a built-in one."""
-        return any(CATALOGUE[name].group == CRITERIA for name in self.columns)
+        return any(criterion.names_builtin for criterion in self.criteria)
 
     @property
     def weights(self) -> pd.Series | None:

@@ -1,13 +1,13 @@
 """Hold a grader against a rubric, by the SHAP contributions of what each criterion names."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from aes.core.arrays import Floats
-from aes.features.catalogue import CRITERION_COLUMNS
+from aes.features.catalogue import CATALOGUE, CRITERION_COLUMNS
 from aes.grading.alignment import directions_within
 from aes.grading.fitted import FittedGrader, with_criteria
 from aes.grading.model import Model
@@ -62,9 +62,13 @@ class Audit:
 def audit(study: Study, rubric: Rubric, traits: Mapping[str, Floats]) -> Audit:
     """`traits` has people's marks by column, NaN where an essay has none."""
     grader, words = study.grader, study.table["words"]
-    asked = _for_grader(rubric, study)
+    builtin = grader.criteria
+    if rubric.names_builtin and not builtin:
+        builtin = Model.builtin(study.table["language"].iloc[0]).grader.criteria
+    named = rubric.for_criteria(builtin)
+    asked = _with_inputs(named, builtin, grader.columns)
     table = with_criteria(study.table, grader.criteria)
-    design, shap = _contributions(grader, table, asked.columns)
+    design, shap = _contributions(grader, table, named.columns)
     # What a feature adds to all of these essays alike sets none above another.
     importance = (shap - shap.mean()).abs().mean().round(12)
     shares = importance / (importance.sum() or 1)
@@ -72,18 +76,18 @@ def audit(study: Study, rubric: Rubric, traits: Mapping[str, Floats]) -> Audit:
     values = design.combine_first(table.filter(asked.columns))
 
     features, rows, tracked = [], [], []
-    for written, criterion in zip(rubric.criteria, asked.criteria, strict=True):
+    for written, criterion in zip(named.criteria, asked.criteria, strict=True):
         own = _features(criterion, own_shares.T[criterion.name], design, shap)
         share = own["share"].sum()
         direction = (own["share"] * own["direction"]).sum() / share if share else np.nan
         verdict = _verdict(share, direction)
-        if verdict == "ignores" and not grader.criteria and written.features != criterion.features:
+        if verdict == "ignores" and not grader.criteria and written.names_builtin:
             verdict = "unknown"
         contribution = shap.filter(list(criterion.features)).sum(axis=1)
         features.append(own)
         rows.append((criterion.name, verdict, share, direction, spearman(contribution, words)))
         if criterion.trait in traits:
-            tracked += _tracking(criterion, values, words, traits[criterion.trait])
+            tracked += _tracking(written, values, words, traits[criterion.trait])
 
     criteria = pd.DataFrame(rows, columns=["criterion", "verdict", "share", "direction", "follows_length"])
     others = shares.drop(asked.columns, errors="ignore")
@@ -100,22 +104,27 @@ def audit(study: Study, rubric: Rubric, traits: Mapping[str, Floats]) -> Audit:
     )
 
 
-def _for_grader(rubric: Rubric, study: Study) -> Rubric:
-    """For a grader without built-in criteria, each stands for the features that it is made of."""
-    if study.grader.criteria or not rubric.names_builtin:
-        return rubric.for_criteria(study.grader.criteria)
-    builtin = Model.builtin(study.table["language"].iloc[0]).grader.criteria
-    made_of = {CRITERION_COLUMNS[name]: directions_within(each) for name, each in builtin.items()}
+def _with_inputs(rubric: Rubric, builtin: Mapping[str, FittedGrader], columns: Collection[str]) -> Rubric:
+    """A built-in criterion also stands for the features that it is made of, where a grader reads them itself.
 
-    def in_features(criterion: Criterion) -> Criterion:
-        features = {
+    One that weighs misspelt words does not ignore spelling. A feature that the rubric names stays put.
+    """
+    made_of = {
+        CRITERION_COLUMNS[name]: {each: CATALOGUE[each].direction for each in criterion.columns}
+        | directions_within(criterion)
+        for name, criterion in builtin.items()
+    }
+
+    def widened(criterion: Criterion) -> Criterion:
+        inputs = {
             feature: wanted * direction
             for name, wanted in criterion.features.items()
-            for feature, direction in made_of.get(name, {name: 1}).items()
+            for feature, direction in made_of.get(name, {}).items()
+            if direction and feature in columns and feature not in rubric.columns
         }
-        return replace(criterion, features=features)
+        return replace(criterion, features={**criterion.features, **inputs})
 
-    return replace(rubric, criteria=tuple(map(in_features, rubric.for_criteria(builtin).criteria)))
+    return replace(rubric, criteria=tuple(map(widened, rubric.criteria)))
 
 
 def _contributions(

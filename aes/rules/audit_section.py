@@ -11,6 +11,7 @@ from aes.rules.phrasing import Phrasing
 
 _MOST_FEATURES_SHOWN = 15
 _CLOSE_TO_LENGTH = 0.7
+_MANY_SEEN = 0.05
 
 
 def audit_finding(audit: Audit, say: Phrasing) -> str:
@@ -50,7 +51,11 @@ def _verdict(criterion: Criterion, row: Mapping[Any, Any], say: Phrasing) -> Ver
         figures = [say("audit.cannot_tell")]
     else:
         figures = [say("audit.weight", **row)] if "weight" in row else []
-        figures.append(say("audit.share", share=row["share"]))
+        figures.append(
+            say("audit.share", share=row["share"])
+            if outcome != "ignores"
+            else say("audit.tiny", bar=IGNORED_SHARE)
+        )
         if row["follows_length"] >= _CLOSE_TO_LENGTH and outcome != "ignores":
             figures.append(say("audit.close_to_length", r=say.number(row["follows_length"])))
     state: Literal["good", "bad", "open"] = (
@@ -97,7 +102,7 @@ def _advice(audit: Audit, say: Phrasing) -> Iterator[str]:
     ]
     if unnamed:
         yield say("audit.unnamed", names=say.listed(unnamed))
-    if study.grader.content and not study.unseen.all():
+    if study.grader.content and (~study.unseen).mean() > _MANY_SEEN:
         yield say("audit.seen", seen=(~study.unseen).sum())
     measurable = criteria[[bool(criterion.features) for criterion in audit.rubric.criteria]]
     if not measurable.filter(["verdict", "weighting"]).isin(["agrees", "right"]).all(axis=None):

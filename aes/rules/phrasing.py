@@ -16,7 +16,7 @@ from aes.rules.rule import CRITERIA_TOTAL, Condition, Rule, exact
 from aes.rules.study import Study
 
 _INNER_QUOTES = str.maketrans("“”", "‘’")
-_CRITERION_STEP = 0.5
+_CRITERION_STEP, _CRITERION_TOP = 0.5, 5
 _PERCENTAGES = ("share", "weight", "grader_weight", "precision", "recurrence", "same_features", "exact")
 _CORRELATIONS = ("direction", "follows_length", "qwk", "gini", "r", "length", "beyond_length")
 _FORMATS = dict.fromkeys(_PERCENTAGES, "{:.0%}".format) | dict.fromkeys(_CORRELATIONS, "{:z.2f}".format)
@@ -96,7 +96,8 @@ class Phrasing:
         name = self.feature(condition.feature).translate(_INNER_QUOTES)
         if condition.feature in (CRITERIA_TOTAL, *CRITERION_COLUMNS.values()):
             lowest, highest = _mark_up_to(condition.above) + _CRITERION_STEP, _mark_up_to(condition.at_most)
-            key = "exactly" if lowest == highest else key
+            at_top = lowest == _CRITERION_TOP and condition.feature != CRITERIA_TOTAL
+            key = "exactly" if lowest == highest or at_top else key
             return self(f"mark.{key}", feature=name, lowest=lowest, highest=highest)
         if condition.feature in CATALOGUE and CATALOGUE[condition.feature].kind == "truth":
             key = "yes" if has_low else "no"

@@ -1,5 +1,7 @@
 """A tree of a dozen leaves that imitates a grader's marks."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -14,8 +16,12 @@ _LEAVES_TO_CHOOSE_FROM = 48
 _LEAST_GAIN = 0.005
 """Of the squared error that one rule for all essays leaves. A rule that gains less is not worth reading."""
 
-Pruning = tuple[float, tuple[int, ...]]
-"""The squared error, and the nodes that are left as leaves."""
+
+class Pruning(NamedTuple):
+    """A way to cut back a branch."""
+
+    error: float
+    leaves: tuple[int, ...]
 
 
 def imitate(design: pd.DataFrame, raw: Floats, grades: Floats, levels: Floats) -> Tree:
@@ -36,7 +42,10 @@ def imitate(design: pd.DataFrame, raw: Floats, grades: Floats, levels: Floats) -
         marks[node] = levels[np.abs(levels - mean).argmin()]
         errors[node] = weights[rows] @ (grades[rows] - marks[node]) ** 2
     price = _LEAST_GAIN * errors[0] / MOST_RULES
-    _, leaves = min(_prunings(tree, errors, 0).values(), key=lambda cut: cut[0] + price * len(cut[1]))
+    # Few essays can bear out few rules, but each mark should have one.
+    most = max(len(counts), len(raw) ** 0.5 / 2)
+    cuts = {size: cut for size, cut in _prunings(tree, errors, 0).items() if size <= most}
+    leaves = cuts[min(cuts, key=lambda size: cuts[size].error + price * size)].leaves
     left, right = tree.left.copy(), tree.right.copy()
     left[list(leaves)] = right[list(leaves)] = LEAF
     return Tree(left, right, tree.feature, tree.threshold, marks, tree.essays)
@@ -52,13 +61,14 @@ def _rows_by_node(tree: Tree, values: Floats, node: int, rows: np.ndarray) -> di
 
 def _prunings(tree: Tree, errors: Floats, node: int) -> dict[int, Pruning]:
     """For each number of leaves, the best way to cut back the branch that starts at this node."""
-    best: dict[int, Pruning] = {1: (errors[node], (node,))}
+    best = {1: Pruning(errors[node], (node,))}
     if tree.left[node] == LEAF:
         return best
     left, right = (_prunings(tree, errors, side[node]).values() for side in (tree.left, tree.right))
     for left_error, left_leaves in left:
         for right_error, right_leaves in right:
             error, leaves = left_error + right_error, left_leaves + right_leaves
-            if len(leaves) <= MOST_RULES and error < best.get(len(leaves), (np.inf,))[0]:
-                best[len(leaves)] = error, leaves
+            size = len(leaves)
+            if size <= MOST_RULES and (size not in best or error < best[size].error):
+                best[size] = Pruning(error, leaves)
     return best

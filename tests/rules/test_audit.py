@@ -110,6 +110,13 @@ def test_a_feature_gets_its_part_of_a_builtin_criterion_that_the_rubric_does_not
     assert beside.criteria["share"][0] == 0
 
 
+def test_a_builtin_criterion_includes_its_features_where_the_grader_reads_them_singly(study):
+    english = Study.of_grader(study.grader, study.table.assign(language="en"), study.marks)
+    found = audit(english, Rubric("", (Criterion("spelling", {"criterion_conventions": 1}),)), {})
+    assert found.criteria["verdict"].item() == "contradicts"
+    assert found.criteria["share"].item() == pytest.approx(0.2, abs=0.04)
+
+
 def test_a_grader_without_the_builtin_criteria_is_not_said_to_ignore_them(study, examples):
     english = Study.of_grader(study.grader, study.table.assign(language="en"), study.marks)
     found = audit(english, Rubric.load(examples / "rubrics/argument-en.toml"), {})
