@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from aes.features.catalogue import CATALOGUE, CRITERIA, LEARNED_GROUPS, Feature
+from aes.features.catalogue import CATALOGUE, CRITERIA, CRITERION_COLUMNS, LEARNED_GROUPS, Feature
 from aes.grading.scored import Explanation
 
 _FEATURES_SHOWN = 2
@@ -57,9 +57,11 @@ class Reasons:
         return self._named([reason for reason in reversed(self.rows) if reason.amount < 0])
 
     def _named(self, rows: list[Reason]) -> list[str]:
-        """The largest of these rows. The finer points are named only for want of any other."""
+        """The largest criterion, then the largest rows. Finer points are named only for want of any other."""
         notable = [reason.name for reason in rows if abs(reason.amount) > _NOTABLE * self.largest]
-        return [name for name in notable if name not in _FINER][:_REASONS_NAMED] or notable[:1]
+        criteria = [name for name in notable if name in CRITERION_COLUMNS.values()]
+        named = dict.fromkeys([*criteria[:1], *(name for name in notable if name not in _FINER)])
+        return list(named)[:_REASONS_NAMED] or notable[:1]
 
 
 def reasons_for(explanation: Explanation, typical: Mapping[str, float]) -> Reasons:
