@@ -62,7 +62,7 @@ RECIPES = {
             "waffle": 0.06,
             "evidence": 0.6,
             "hollow": -0.65,
-            "concise": 1.0,
+            "concise": 1.5,
             "tight": -0.15,
             "errors_in": -0.48,
             NO_BREAKS: -0.1,
