@@ -79,9 +79,13 @@ class _PageMaker:
     def _finding(self) -> Iterator[str]:
         found, differ = self.found, self.found.p <= SIGNIFICANCE
         yield self.say("differ" if differ else "alike", p=p_statement(found.p), essays=len(found.essays))
-        for group, name in zip(found.names, self.names, strict=True):
+        sure = found.edges["difference"][found.edges["p"] <= SIGNIFICANCE]
+        for group, name, pairs in zip(found.names, self.names, (sure, -sure), strict=True):
             if differ and (types := [self.labels[label] for label in found.typical_of(group)]):
                 yield self.say("typical", name=name, types=self.say("comma").join(types))
+            elif differ and (pairs > 0).any():
+                one, other = (self.labels[label] for label in pairs.sort_values().index[-1])
+                yield self.say("typical_pair", name=name, one=one, other=other)
         sizes = {"first_size": len(self.members[0]), "second_size": len(self.members[1])}
         first, second = found.marks or self.names
         key = "who_by_thirds" if found.by_thirds else "who_by_values"

@@ -21,6 +21,8 @@ class Check(NamedTuple):
     verdict: str
     reason: str
     """If it was not checked, this says what to supply."""
+    certain: bool = False
+    """Whether its intervals bear the verdict out, so that more essays are unlikely to turn it."""
 
     @property
     def subject(self) -> str:
@@ -50,6 +52,8 @@ def headline(found: Findings, made: Sequence[Check]) -> str:
         parts = [_said("failed", count=len(failed), checks=len(made), names=listed(failed))]
     else:
         parts = [_said("incomplete" if unchecked else "passed", checks=len(made))]
+    if failed and not any(check.certain for check in made if check.verdict == NOT_MET):
+        parts.append(_said("uncertain"))
     if unchecked:
         parts.append(_said("unchecked", names=listed(unchecked)))
     top = found.agreement.iloc[0]
@@ -61,6 +65,12 @@ def headline(found: Findings, made: Sequence[Check]) -> str:
 
 def _said(key: str, **values: object) -> str:
     return Message(f"evaluation.checks.{key}", **values)
+
+
+def _made(name: str, verdict: str, reasons: list[str], certain: object) -> Check:
+    return Check(
+        name, verdict, sentences(reasons if certain else [*reasons, _said("uncertain")]), bool(certain)
+    )
 
 
 def _rule(name: str, found: Findings) -> Check:
@@ -80,9 +90,8 @@ def _rule(name: str, found: Findings) -> Check:
         parts.append(_said("failed_on", count=len(failed), prompts=len(rows), names=names))
     if unmeasured := list(rows["prompt"].drop(measured.index)):
         parts.append(_said("unchecked_on", names=listed(map(prompt_name, unmeasured))))
-    if not (failed["certain"].any() if len(failed) else measured["certain"].all()):
-        parts.append(_said("uncertain"))
-    return Check(name, overall(rows["verdict"]), sentences(parts))
+    certain = failed["certain"].any() if len(failed) else measured["certain"].all()
+    return _made(name, overall(rows["verdict"]), parts, certain)
 
 
 def _fairness(groups: pd.DataFrame | None) -> Check:
@@ -107,7 +116,10 @@ def _fairness(groups: pd.DataFrame | None) -> Check:
         parts.append(_said("fairness.chance", count=doubtful))
     if small := [row for row in rows if row["essays"] < FEWEST_ESSAYS and row["group"] != NOT_GIVEN]:
         parts.append(_said("fairness.unjudged", names=named(small), fewest=FEWEST_ESSAYS))
-    return Check("fairness", NOT_MET if marked else MET, sentences(parts))
+    if marked:
+        return Check("fairness", NOT_MET, sentences(parts), doubtful < len(marked))
+    widest = max(max(-row["smd_low"], row["smd_high"]) for row in judged)
+    return _made("fairness", MET, parts, widest <= GREATEST_DIFFERENCE)
 
 
 def _length(table: pd.DataFrame | None) -> Check:
@@ -119,9 +131,9 @@ def _length(table: pd.DataFrame | None) -> Check:
     parts = [_said("length.measured", qwk=top["qwk"], length_qwk=top["length_qwk"])]
     if pd.notna(top["r_at_equal_length"]):
         parts.append(_said("length.equal", r=top["r_at_equal_length"]))
-    if top["gain_low"] <= 0 <= top["gain_high"]:
-        parts.append(_said("uncertain"))
-    return Check("length", MET if top["gain"] > 0 else NOT_MET, sentences(parts))
+    return _made(
+        "length", MET if top["gain"] > 0 else NOT_MET, parts, top["gain_low"] > 0 or top["gain_high"] < 0
+    )
 
 
 def _gaming(changes: pd.DataFrame | None) -> Check:
@@ -131,4 +143,5 @@ def _gaming(changes: pd.DataFrame | None) -> Check:
     names = listed(Message(f"evaluation.gaming.changes.{change}") for change in failed)
     counts = {"count": len(failed), "changes": len(changes), "essays": changes["essays"].max()}
     reason = _said("gaming.failed" if len(failed) else "gaming.passed", names=names, **counts)
-    return Check("gaming", overall(changes["verdict"]), reason)
+    certain = changes["certain"][failed.index].any() if len(failed) else changes["certain"].all()
+    return _made("gaming", overall(changes["verdict"]), [reason], certain)

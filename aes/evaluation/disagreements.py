@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from aes.core.essay import Essay
+from aes.evaluation.prompts import FEWEST_ESSAYS
 from aes.grading.model import Model
 from aes.grading.scored import Override, Scored
 from aes.grading.scoring import score_essays
@@ -36,7 +37,8 @@ def by_mark(predictions: pd.DataFrame) -> pd.DataFrame:
             row = {"scale": scale, "mark": scale.format(mark), "essays": len(essays)}
             row["given_by_grader"] = int((on_scale["grader"] == mark).sum())
             for name, found in estimate(chosen, essays["people"], essays["grader"]).items():
-                row |= found.cells(name)
+                # A few essays that happen to agree would give an interval of no width.
+                row |= found.cells(name) if len(essays) >= FEWEST_ESSAYS else {name: found.value}
             rows.append(row)
     return pd.DataFrame(rows)
 

@@ -137,6 +137,8 @@ def evaluate(
             builtin_prior(sample.table, groups=groups, miner=miner, new_prompts=True) if prior else None
         )
         sample.notes.append(Message("studies.notes.prior" if built_on else "studies.notes.no_prior"))
+        if prior and groups is None and not built_on:
+            sample.notes.append(Message("studies.notes.prior_refused"))
         fit_one = partial(fit, kind=kind, groups=used, prior=built_on, own_features=own_features)
         graders = run_all(fit_one, splits, "Fitting graders", options)
         method = Message("studies.methods.fitted", kind=Message(f"studies.kinds.{kind}"), method=method)

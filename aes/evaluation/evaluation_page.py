@@ -19,6 +19,7 @@ from aes.languages.wording import Message
 from aes.pages import Block, Figure, Page, Section, Table, Verdict, Verdicts, drawing
 
 _STATES: dict[str, Literal["good", "bad", "open"]] = {MET: "good", NOT_MET: "bad", NOT_CHECKED: "open"}
+_FAILURES_FIRST = {NOT_MET: 0, MET: 1, NOT_CHECKED: 2}
 _SHARES = (
     *("exact", "adjacent", "people_exact", "people_adjacent", "coverage", "share"),
     *("mark_rose", "mark_fell", "flagged"),
@@ -112,8 +113,12 @@ class _PageMaker:
 
     def _acceptance(self) -> Iterator[Block]:
         rules = {rule: Message(f"evaluation.acceptance.rules.{name}") for name, (rule, _, _) in RULES.items()}
+        ordered = self.found.acceptance.sort_values(
+            "verdict", key=lambda column: column.map(_FAILURES_FIRST), kind="stable"
+        )
+        checked = int((ordered["verdict"] != NOT_CHECKED).sum())
         columns = "verdict prompt rule value certain"
-        yield self._table("acceptance", self.found.acceptance, columns, formats={"rule": rules.get})
+        yield self._table("acceptance", ordered, columns, formats={"rule": rules.get}, most_rows=checked)
 
     def _fairness(self) -> Iterator[Block]:
         groups = self.found.fairness

@@ -54,7 +54,7 @@ def fairness(predictions: pd.DataFrame, groups: Mapping[str, pd.Series]) -> pd.D
     return pd.DataFrame(rows).assign(note=pd.Series(map(_note, rows), dtype=object))
 
 
-def may_be_chance(row: Mapping[str, Any]) -> bool:
+def may_be_chance(row: Mapping[Any, Any]) -> bool:
     """Whether the interval of a group's difference holds 0."""
     return bool(row["smd_low"] <= 0 <= row["smd_high"])
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from aes.core.essay import Essay
 from aes.evaluation.changes import Changer
+from aes.evaluation.prompts import FEWEST_ESSAYS
 from aes.evaluation.verdicts import MET, NOT_MET
 from aes.grading.fitted import FittedGrader
 from aes.stats.bootstrap import estimate
@@ -89,9 +90,11 @@ def _scores(table: pd.DataFrame, graders: Sequence[FittedGrader]) -> pd.DataFram
 def _judge(change: str, originals: pd.DataFrame, after: pd.DataFrame, spread: pd.Series) -> dict[str, Any]:
     before, (least, greatest) = originals.loc[after.index], LIMITS[change]
     moved = estimate({"moved": mean}, (after["raw"] - before["raw"]) / spread[after.index])["moved"]
+    low, high = moved.interval()
     return {
         "change": change,
         "verdict": MET if least <= moved.value <= greatest else NOT_MET,
+        "certain": len(after) >= FEWEST_ESSAYS and not any(low < limit < high for limit in LIMITS[change]),
         "essays": len(after),
         **moved.cells("moved"),
         "mark_rose": (after["mark"] > before["mark"]).mean(),

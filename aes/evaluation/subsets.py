@@ -18,6 +18,7 @@ from aes.grading.fitted import with_columns
 from aes.grading.grader import Grader, has_many_prompts
 from aes.grading.learners import LEARNERS, TrainingData, held_out_estimate
 from aes.grading.readable import readable
+from aes.grading.reviewing import deductions
 from aes.languages.wording import Message
 from aes.pipeline.own_features import OwnFeatures
 from aes.stats.folds import folds
@@ -36,6 +37,7 @@ class SubsetGraders:
         self._marks = pd.Series(split.marks, split.train.index)[whole.design_.index].to_numpy()
         inputs = whole.design(split.test)
         others = split.test[["scale", *SIGNALS]]
+        self._test_design = inputs[self._columns].to_numpy()
         self._split = replace(split, test=pd.concat([inputs, others], axis=1))
         self._opinions: dict[bool, tuple[SecondOpinion, Floats]] = {}
         """By whether length is read: the deep opinion, and its reading of the test essays."""
@@ -54,11 +56,13 @@ class SubsetGraders:
             raise AesError(Message("grader.no_features", groups=", ".join(groups)))
         if kind == "tree":
             columns = readable(columns) or columns
-        design, essays = self._design[:, list(map(self._columns.index, columns))], len(self._marks)
+        positions, essays = list(map(self._columns.index, columns)), len(self._marks)
+        design, test_design = self._design[:, positions], self._test_design[:, positions]
         test, opinion = self._split.test, None
         if DEEP_SCORE in columns:
             opinion, reading = self._opinions[LENGTH in columns]
             design[:, columns.index(DEEP_SCORE)] = opinion.held_out_reading
+            test_design[:, columns.index(DEEP_SCORE)] = reading
             test = with_columns(test, {DEEP_SCORE: reading})
         data = TrainingData(design, self._marks, np.zeros(essays), np.ones(essays), columns)
         formula = LEARNERS[kind](data)
@@ -66,14 +70,15 @@ class SubsetGraders:
         if opinion and kind != "tree":
             formula, held_out = opinion.averaged_with(formula, held_out, data)
         stretch, shift = stretch_and_shift(held_out, self._marks)
-        grader = replace(
+        fitted = replace(
             self._whole,
             typical={name: self._whole.typical[name] for name in columns},
             formula=formula.mapped(stretch, shift),
             calibration=Calibration.fit(stretch * held_out + shift, self._marks, self._split.scale),
             content={},
         )
-        grader = on_test_scale(grader, replace(self._split, test=test))
-        return pd.Series(
-            grader.grade(grader.unscreened(test) + grader.deductions(test).sum(axis=1)), test.index
-        )
+        grader = on_test_scale(fitted, replace(self._split, test=test))
+        # From the array: picking the columns out of the table again would take as long as the fit.
+        raw = grader.formula.predict(test_design, np.zeros(len(test)))
+        lowered = sum(deductions(test, raw, grader.profile).values()) if grader.profile else 0
+        return pd.Series(grader.grade(raw + lowered), test.index)

@@ -197,7 +197,8 @@ def _boost(data: TrainingData, prior_weight: float) -> Forest:
         "learning_rate": 0.05,
         "num_leaves": int(np.clip(essays**0.5 / 6, 3, 16)),
         "min_data_in_leaf": int(np.clip(essays / 10, 2, 20)),
-        "monotone_constraints": data.directions,
+        # As text, since LightGBM copies a list several times over for each fit.
+        "monotone_constraints": ",".join(map(str, data.directions)),
         "feature_fraction": 0.3,
         "max_bin": 63,
         "feature_pre_filter": False,

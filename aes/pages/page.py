@@ -8,6 +8,7 @@ import pandas as pd
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from aes import __version__
+from aes.core.display import width
 from aes.files.replacement import StrPath
 from aes.languages.wording import DEFAULT_LANGUAGE, say
 from aes.pages.figures import Figure
@@ -29,7 +30,7 @@ def environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"version": __version__, "say_in": say}
+    templates.globals |= {"version": __version__, "say_in": say, "text_width": width}
     return templates
 
 
