@@ -161,7 +161,7 @@ class Rubric:
 
     def levels_on(self, scale: Scale) -> dict[float, str] | None:
         """The description of each mark that has one. None if the levels belong to another scale."""
-        described = {}
+        described: dict[float, str] = {}
         for marks, description in self.levels.items():
             ends = _numbers([marks], scale) or _numbers(re.split(r"(?<=.)[-–—~～]", marks), scale)
             if not ends or (scale.top_is_known and max(ends) > scale.maximum):

@@ -30,7 +30,7 @@ def imitate(design: pd.DataFrame, raw: Floats, grades: Floats, levels: Floats) -
     Rare marks count for more, or the top and the bottom of the scale would have no rule.
     """
     _, which, counts = np.unique(grades, return_inverse=True, return_counts=True)
-    weights, values = counts[which] ** -0.5, design.to_numpy()
+    weights, values = 1 / np.sqrt(counts[which].astype(float)), design.to_numpy()
     data = TrainingData(
         values, raw, np.zeros(len(raw)), weights, list(design.columns), (), {CRITERIA_TOTAL: 1}
     )
