@@ -108,7 +108,7 @@ def _examples(study: Study, among: Mask, grade: float, say: Phrasing) -> Iterato
     rows = np.flatnonzero(among)
     off_grade, unusual = np.abs(study.described - grade), np.abs(study.raw - np.median(study.raw[rows]))
     for row in sorted(rows, key=lambda row: (off_grade[row], unusual[row]))[:_EXAMPLES]:
-        essay = study.essays[study.table.index[row]]
+        essay = study.essays[study.table.index[int(row)]]
         label = say("level.example", id=essay.id, grade=say.scale.format(study.described[row]))
         text = say("level.example_text", values=say.values(study.criteria_marks.iloc[row]), text=essay.text)
         opening = display.shorten(essay.text, _OPENING_WIDTH)

@@ -57,7 +57,7 @@ def write_rules(found: Findings, folder: str | os.PathLike[str], language: str |
         kind="rules",
         attachments={"essays.csv": _essays(study), **drawings},
         source=_source(study, say),
-        verdicts=audit and audit_verdicts(audit, say),
+        verdicts=audit_verdicts(audit, say) if audit else None,
     )
     page.write(folder)
     return page
