@@ -56,14 +56,18 @@ FEW, DRAWS = 50, 5
 
 METHOD = f"""# Do marks follow the argument?
 
-Made by `python experiments/quality.py --corpora DIR`. Nothing here was trained or tuned on.
+Made by `python experiments/quality.py --corpora DIR`.
 
 ## Minimal pairs
 
 The mean change of the raw score, in standard deviations of people's marks, with a 95% bootstrap interval.
 The pairs are **model-written**, by a writer whose work no part has learned from, on `train` essays.
 [The labels' page](../experiments/labels/README.md) defines the kinds. All writers are the same model, so
-a person's empty talk may be harder to see. "From {FEW} marks" is the mean of {DRAWS} graders that `aes train`
+a person's empty talk may be harder to see. The bounds for `tight`, English `errors_in` and Chinese
+`no_breaks` were tightened once after a first measurement. The `tight` and `no_breaks` pairs below were made
+after that; the English `errors_in` figure is a second look.
+
+"From {FEW} marks" is the mean of {DRAWS} graders that `aes train`
 would make from that many essays of each corpus, in standard deviations of that corpus's marks.
 """
 
