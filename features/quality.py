@@ -43,10 +43,10 @@ class _Judged:
 
     def mean_quality(self, sentences: list[int] | slice) -> float:
         """Weighted by words. What is missing has quality 0."""
-        return ratio(self.words[sentences] @ self.quality[sentences], self.words[sentences].sum())
+        return ratio(float(self.words[sentences] @ self.quality[sentences]), self.words[sentences].sum())
 
     def working_words(self, sentences: list[int] | slice) -> float:
-        return self.words[sentences] @ self.substance[sentences]
+        return float(self.words[sentences] @ self.substance[sentences])
 
     def share_of_words(self, chosen: np.ndarray) -> float:
         return ratio(self.words[chosen].sum(), self.words.sum())
@@ -66,7 +66,7 @@ def _whole(judged: _Judged) -> dict[str, float]:
     everything = slice(None)
     return {
         "working_words": judged.working_words(everything),
-        "words_with_content": judged.words @ judged.content,
+        "words_with_content": float(judged.words @ judged.content),
         "working_word_share": ratio(judged.working_words(everything), judged.words.sum()),
         "argument_quality": judged.mean_quality(everything),
         "effective_word_share": judged.share_of_words(judged.quality >= EFFECTIVE),

@@ -70,7 +70,8 @@ def _edges(
 ) -> None:
     """The `weights` are at most 1."""
     places = _places(labels)
-    for pair, weight in weights[weights > faintest].sort_values().items():
+    shown = weights[weights > faintest].sort_values()
+    for pair, weight in zip(shown.index, shown, strict=True):
         xs, ys = np.transpose([places[label] for label in pair])
         style = {"linewidth": 0.4 + widest * weight, "alpha": 0.4 + 0.55 * weight, "solid_capstyle": "butt"}
         axes.plot(xs, ys, color=colour, linestyle=dashes, **style)

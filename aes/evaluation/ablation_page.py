@@ -84,8 +84,8 @@ def finding(table: pd.DataFrame, groups: list[str], essays: int) -> str:
     if BASELINE in rows.index and not set(groups).isdisjoint(ARGUMENT_GROUPS):
         row = rows.loc[ALL]
         key = "arguments_idle" if ALL not in sure else "arguments_help" if sure[ALL] > 0 else "arguments_harm"
-        figures = row[["qwk", "difference", "difference_low", "difference_high"]].to_dict()
-        change = _said("change", before=rows["qwk"][BASELINE], p=p_statement(row["p_holm"]), **figures)
+        figures = {name: row[name] for name in ("qwk", "difference", "difference_low", "difference_high")}
+        change = _said("change", before=rows["qwk"][BASELINE], p=p_statement(rows["p_holm"][ALL]), **figures)
         parts.append(_said(key, change=change))
     return sentences(parts)
 

@@ -59,7 +59,7 @@ def headline(found: Findings, made: Sequence[Check]) -> str:
     top = found.agreement.iloc[0]
     if pd.isna(top["qwk"]):
         return sentences([*parts, Message("studies.undefined")])
-    figures = top[["essays", "qwk", "qwk_low", "qwk_high", "exact", "adjacent"]].to_dict()
+    figures = {name: top[name] for name in ("essays", "qwk", "qwk_low", "qwk_high", "exact", "adjacent")}
     return sentences([*parts, _said("mean_agreement" if top["prompt"] == MEAN else "agreement", **figures)])
 
 

@@ -165,7 +165,8 @@ def _test_fitted(
     miner: MinerChoice,
 ) -> _Tested:
     own_miner, types = Miner.open(miner, sample.table["language"].iloc[0]), sample.other_types(miner)
-    predictions, models = [], {}
+    predictions = []
+    models: dict[Any, Model] = {}
     for split, grader in zip(splits, graders, strict=True):
         predictions.append(predict(grader, split.test, split.name))
         models |= dict.fromkeys(

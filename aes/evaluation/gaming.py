@@ -62,7 +62,8 @@ def gaming(
     spread = predictions.groupby(predictions["scale"].map(str))["raw_score"].transform("std")
     spread = spread.where(spread > 0, 1.0)
     tried = dict.fromkeys(change for change, _ in versions if change)
-    return pd.DataFrame([_judge(change, scores.loc[""], scores.loc[change], spread) for change in tried])
+    by_change = {change: rows.droplevel(0) for change, rows in scores.groupby(level=0)}
+    return pd.DataFrame([_judge(change, by_change[""], by_change[change], spread) for change in tried])
 
 
 def _across_the_marks(predictions: pd.DataFrame, most: int) -> pd.Index:

@@ -32,9 +32,9 @@ class SubsetGraders:
         whole = Grader(
             "linear", groups, None, split.scale, 2, any_topic=split.new_prompts, own_features=own_features
         ).fit(split.train, split.marks)
-        self._whole, self._columns = whole.fitted_, list(whole.design_)
+        self._whole, self._columns = whole.fitted_, list(whole.design_.columns)
         self._design = whole.design_.to_numpy()
-        self._marks = pd.Series(split.marks, split.train.index)[whole.design_.index].to_numpy()
+        self._marks: Floats = pd.Series(split.marks, split.train.index)[whole.design_.index].to_numpy(float)
         inputs = whole.design(split.test)
         others = split.test[["scale", *SIGNALS]]
         self._test_design = inputs[self._columns].to_numpy()

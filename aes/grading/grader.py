@@ -279,7 +279,7 @@ class Grader(RegressorMixin, BaseEstimator):
                 if SOURCES[name] in table
             }
             table = with_columns(with_criteria(table, criteria), scores)
-            present = [name for name in self.design_ if name in table]
+            present = [name for name in self.design_.columns if name in table]
             known = known_values(table, present, _by_paragraph(present)).reindex(columns=self.design_.columns)
             return np.where(np.isnan(known), typical, known)
 

@@ -34,7 +34,7 @@ def pack_graders(graders: Mapping[str, FittedGrader]) -> tuple[Record, dict[str,
         raise ValueError(
             "A model's graders may share one set of criteria, and one prior with none of its own."
         )
-    criteria = dict(*sets_of_criteria)
+    criteria = dict(next(iter(sets_of_criteria), ()))
     files: dict[str, bytes] = {}
 
     def packed(grader: FittedGrader, stem: str) -> Record:

@@ -71,6 +71,8 @@ class Page:
         tables = {f"{block.name}.csv": block.rows() for block in blocks if isinstance(block, Table)}
         figures = [file for block in blocks if isinstance(block, Figure) for file in block.files.items()]
         with writing_pages(folder, self.kind) as draft:
-            for name, content in (*tables.items(), *figures, *self.attachments.items(), (INDEX, self.html())):
-                draft.write(name, content)
+            for files in (tables, dict(figures), self.attachments):
+                for name in files:
+                    draft.write(name, files[name])
+            draft.write(INDEX, self.html())
         return Path(folder, INDEX)

@@ -83,7 +83,8 @@ def _cells(frame: pd.DataFrame, language: str, formats: Formats) -> dict[str, li
     formats = dict.fromkeys(_P_COLUMNS, _p_value) | dict(formats)
     formats |= {name + end: own for name, own in formats.items() for end in ("_low", "_high")}
     written = {
-        name: [_written(value, language, formats.get(name)) for value in frame[name]] for name in frame
+        name: [_written(value, language, formats.get(name)) for value in frame[name]]
+        for name in frame.columns
     }
     intervals = dict.fromkeys(frame, ("",) * len(frame))
     for name in frame:

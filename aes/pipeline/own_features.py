@@ -68,7 +68,7 @@ def named_values(own: OwnFeatures | None, essays: Sequence[Essay]) -> dict[str, 
 
 def computed_values(own: OwnFeatures | None, essay: Essay, argument: Argument) -> dict[str, float]:
     """What the functions give for one essay, by column."""
-    values = {}
+    values: dict[str, float] = {}
     for group, source in (own or {}).items():
         if callable(source):
             given = source(essay, argument)

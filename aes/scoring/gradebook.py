@@ -194,7 +194,9 @@ class Gradebook:
 
     def _add_feedback(self, scored: Scored, row: Row) -> None:
         column = self._layout.feedback_column
-        if column in row.header.positions and not row.cells[column] and (text := self._feedback(scored)):
+        if column is None or column not in row.header.positions:
+            return
+        if not row.cells[column] and (text := self._feedback(scored)):
             if self._layout.is_moodle:  # It shows the cell as HTML.
                 text = html.escape(text, quote=False).replace("\n", "<br>")
             self._changes[row.address(column)] = text

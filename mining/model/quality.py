@@ -44,7 +44,8 @@ def neighbours(sentences: int) -> Integers:
 
 def shares_of(spans: Sequence[Span], sentences: Sequence[Span]) -> Floats:
     """(spans, sentences): how much of each span lies in each sentence. A row adds up to 1, or to 0."""
-    given, (starts, ends) = np.reshape(spans, (-1, 2, 1)).astype(np.float32), np.float32(sentences).T
+    given = np.array(spans, np.float32).reshape(-1, 2, 1)
+    starts, ends = np.array(sentences, np.float32).T
     overlap = (np.minimum(given[:, 1], ends) - np.maximum(given[:, 0], starts)).clip(min=0)
     return overlap / overlap.sum(axis=1, keepdims=True).clip(min=1)
 
@@ -62,7 +63,7 @@ def sentence_features(inputs: Inputs, tags: Tags) -> Floats:
     topics = _unit(np.add.reduceat(tags.topics, starts))
     echoes = np.add.reduceat(inputs.echoes, inputs.bounds[starts, 0])
     thesis = np.tensordot(np.exp(tags.thesis - tags.thesis.max()), tags.topics, 1)
-    parts = [
+    parts: list[np.ndarray] = [
         states,
         topics.reshape(len(topics), -1),
         np.log(lengths),
