@@ -62,7 +62,7 @@ def gaming(
     spread = predictions.groupby(predictions["scale"].map(str))["raw_score"].transform("std")
     spread = spread.where(spread > 0, 1.0)
     tried = dict.fromkeys(change for change, _ in versions if change)
-    by_change = {change: rows.droplevel(0) for change, rows in scores.groupby(level=0)}
+    by_change = {str(change): rows.droplevel(0) for change, rows in scores.groupby(level=0)}
     return pd.DataFrame([_judge(change, by_change[""], by_change[change], spread) for change in tried])
 
 

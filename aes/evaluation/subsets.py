@@ -34,7 +34,7 @@ class SubsetGraders:
         ).fit(split.train, split.marks)
         self._whole, self._columns = whole.fitted_, list(whole.design_.columns)
         self._design = whole.design_.to_numpy()
-        self._marks: Floats = pd.Series(split.marks, split.train.index)[whole.design_.index].to_numpy(float)
+        self._marks = split.marks[split.train.index.get_indexer(whole.design_.index)]
         inputs = whole.design(split.test)
         others = split.test[["scale", *SIGNALS]]
         self._test_design = inputs[self._columns].to_numpy()
