@@ -54,7 +54,7 @@ def names_agree(one: str, other: str) -> bool:
     >>> names_agree("Lee, Ann M.", "Ann Lee"), names_agree("Bo Lee", "Ann Lee")
     (True, False)
     """
-    fewer, more = sorted(map(_name_parts, (one, other)), key=len)
+    fewer, more = sorted(map(name_parts, (one, other)), key=len)
     if all(any(part == whole or _is_initial(part, whole) for whole in more) for part in fewer):
         return True
     run_together = ("".join(more[start:] + more[:start]) for start in range(len(more)))
@@ -66,7 +66,17 @@ def class_key(name: str) -> str:
     return _AROUND_A_CLASS.sub("", fold(name))
 
 
-def _name_parts(name: str) -> list[str]:
+def plain_name(name: str) -> str:
+    """A name without its accents and spaces. Chinese registers pad a name of two characters.
+
+    >>> plain_name("Díaz, José"), plain_name("张　伟")
+    ('josediaz', '张伟')
+    """
+    return "".join(name_parts(name_keys(name)[0]))
+
+
+def name_parts(name: str) -> list[str]:
+    """The words of a name, in lower case and without accents."""
     unaccented = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", fold(name)))
     return re.findall(r"[^\W_]+", unaccented)
 

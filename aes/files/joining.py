@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aes.core.errors import AesError
 from aes.files.columns import GIVEN_ID, candidates, column_key, is_id, missing_column
 from aes.files.grid import Row
-from aes.files.ids import IdIndex, class_key, id_key, name_keys, names_agree
+from aes.files.ids import IdIndex, class_key, id_key, name_keys, name_parts, names_agree, plain_name
 from aes.files.rows import is_total_row
 from aes.files.sheets import Sheet
 from aes.files.tables import naming
@@ -60,7 +60,7 @@ def join(sheet: Sheet, students: Sequence[Student]) -> Join:
         id_column, by_id = _best_id_column(sheet, register)
         claimed = {position for found in by_id for position in found}
         matched: dict[str, Row] = {}
-        spare = []
+        spare: list[tuple[Row, str]] = []
         for row, found_by_id in zip(sheet.rows, by_id, strict=True):
             written_id, name = row.cells.get(id_column, ""), row.cells.get("name", "")
             label = name or written_id
@@ -71,19 +71,24 @@ def join(sheet: Sheet, students: Sequence[Student]) -> Join:
                 has_own_id = bool(written_id and claimed)
                 found = [n for n in register.by_name(row) if not (has_own_id and register.has_id(n, claimed))]
             if len(found) > 1:
-                one, other = (students[position].essay_id for position in found[:2])
-                raise _at(row, Message("sheets.two_essays", label=label, one=one, other=other))
+                raise _fits_two(row, label, [students[position] for position in found])
             if not found:
                 if not is_total_row(row):
-                    spare.append(label or row.place)
+                    spare.append((row, label or row.place))
                 continue
             essay_id = students[found[0]].essay_id
             first = matched.setdefault(essay_id, row)
             if first is not row and not (found_by_id and first.cells == row.cells):
                 raise AesError(Message("sheets.two_rows", one=first.place, other=row.place, essay=essay_id))
+        for row, label in spare:
+            if not (claimed and row.cells.get(id_column)):
+                fitting = (students[position] for position in register.by_part_of_name(row))
+                if len(without_row := [each for each in fitting if each.essay_id not in matched]) > 1:
+                    raise _fits_two(row, label, without_row)
+        labels = [label for _, label in spare]
         if not matched:
-            raise _nothing_matches(spare, students)
-        return Join(matched, spare)
+            raise _nothing_matches(labels, students)
+        return Join(matched, labels)
 
 
 class _Register:
@@ -96,6 +101,8 @@ class _Register:
         self._other_ids: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._platform_ids: dict[str, list[int]] = defaultdict(list)
         self._names: dict[str, list[int]] = defaultdict(list)
+        self._name_parts: dict[str, set[int]] = defaultdict(set)
+        self._plain_names: dict[str, list[int]] = defaultdict(list)
         self.is_from_moodle = any(student.platform == "moodle" for student in students)
         for position, student in enumerate(students):
             for column, cell in student.other_ids.items():
@@ -104,6 +111,9 @@ class _Register:
                 self._platform_ids[id_key(student.other_ids["student_id"])].append(position)
             if student.name:
                 self._names[name_keys(student.name)[0]].append(position)
+                self._plain_names[plain_name(student.name)].append(position)
+                for part in name_parts(student.name):
+                    self._name_parts[part].add(position)
 
     def by_id(self, row: Row, column: str) -> list[int]:
         written = row.cells.get(column, "")
@@ -124,7 +134,13 @@ class _Register:
             found.update(self._names.get(name_keys(form)[0], ()))
             if found:
                 return sorted(n for n in found if self._is_in_class(n, row))
-        return []
+        return [n for n in self._plain_names.get(plain_name(name), ()) if self._is_in_class(n, row)]
+
+    def by_part_of_name(self, row: Row) -> list[int]:
+        """Those whom a shortened name, such as `Sam` or `A. Lee`, may stand for."""
+        name = row.cells.get("name", "")
+        sharing = self._name_parts.get(max(name_parts(name), key=len, default=""), ())
+        return sorted(n for n in sharing if self._may_be_called(n, name) and self._is_in_class(n, row))
 
     def confirmed(self, row: Row, found: list[int], written_id: str) -> list[int]:
         """Those of the essays with the row's id that its name allows, or the two that id and name lead to."""
@@ -134,8 +150,10 @@ class _Register:
             other = self._students[found[0]].name
             raise _at(row, Message("sheets.names_disagree", id=written_id, name=name, other=other))
         if len(agreeing) == 1 and self._students[agreeing[0]].name:
-            return agreeing
-        named = self.by_name(row)
+            # Li Yang may be written Yang Li, but not in a class that has a Yang Li too.
+            named = [n for n in self._names.get(name_keys(name)[0], ()) if self._is_in_class(n, row)]
+        else:
+            named = self.by_name(row)
         return [position for position in agreeing if position in named] or agreeing + named
 
     def has_id(self, position: int, claimed: set[int]) -> bool:
@@ -194,6 +212,11 @@ def _nothing_matches(spare: list[str], students: Sequence[Student]) -> AesError:
         return AesError(Message("sheets.only_row_numbers"))
     essays = [student.name or student.essay_id for student in students[:3]]
     return AesError(Message("sheets.nothing_matches", rows=some_of(spare[:3]), essays=some_of(essays)))
+
+
+def _fits_two(row: Row, label: str, students: Sequence[Student]) -> AesError:
+    one, other = (student.essay_id for student in students[:2])
+    return _at(row, Message("sheets.two_essays", label=label, one=one, other=other))
 
 
 def _at(row: Row, problem: Message) -> AesError:
