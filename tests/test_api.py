@@ -96,6 +96,22 @@ def test_numeric_features_feed_any_estimator(frame):
     assert np.corrcoef(given, frame["score"])[0, 1] > 0.5
 
 
+def test_the_transformers_take_own_features(frame):
+    hidden = np.arange(24) * 5 % 3 + 1
+    given = frame.assign(metaphors=hidden * 10, gender=hidden)
+    own = {"style": ["metaphors"], "size": lambda essay, argument: {"letters": len(essay.text)}}
+    numeric = aes.NumericFeatures(["length"], own_features=own).fit(given)
+    table = numeric.transform(given)
+    assert list(table) == [*names(["length"]), "metaphors", "size.letters"]
+    assert table["size.letters"].tolist() == given["text"].str.len().tolist()
+    assert list(numeric.transform(given[:1].assign(text=""))) == list(table)
+    steps = aes.EssayFeatures(["length"], own_features=own), aes.Grader(own_features=own, **QUICK)
+    pipeline = make_pipeline(*steps).fit(given, hidden)
+    assert {"metaphors", "size.letters"} <= set(pipeline[-1].design_)
+    whole = aes.feature_table(given, groups=["length"], own_features=own)
+    assert pipeline.predict(given) == pytest.approx(pipeline[-1].predict(whole))
+
+
 # scikit-learn's other checks feed arrays of random numbers, which are no essays.
 @pytest.mark.parametrize(
     "check",

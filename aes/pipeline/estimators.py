@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from aes.core.errors import AesError
 from aes.core.essay import Essay
-from aes.features.catalogue import LEARNED_GROUPS, check_groups
+from aes.features.catalogue import LEARNED_GROUPS
 from aes.files.essays import Essays
 from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
+from aes.pipeline.own_features import OwnFeatures, catalogue_groups, own_columns
 from aes.pipeline.table import essay_features, feature_table, to_table
 
 
@@ -33,6 +35,8 @@ class EssayFeatures(TransformerMixin, BaseEstimator):
     workers : int, optional
         Processes to work in. By default one for each core.
     device : {"cpu", "cuda"}
+    own_features : dict, optional
+        Groups of your own, as in `feature_table`. Give the `Grader` the same.
 
     Examples
     --------
@@ -47,29 +51,40 @@ class EssayFeatures(TransformerMixin, BaseEstimator):
         miner: MinerChoice = None,
         workers: int | None = None,
         device: str = "cpu",
+        own_features: OwnFeatures | None = None,
     ) -> None:
         self.groups = groups
         self.miner = miner
         self.workers = workers
         self.device = device
+        self.own_features = own_features
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Do nothing, since there is nothing to learn."""
+        """Note the columns of `own_features`, if any. There is nothing else to learn."""
+        if self.own_features:
+            self.own_columns_ = list(own_columns(self.own_features, self._table(X)))
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
         """A row for each essay, with the index of a DataFrame or Series."""
-        return self._table(X)
+        table = self._table(X)
+        return table.reindex(columns=self.get_feature_names_out()) if self.own_features else table
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The names of the columns that `transform` gives."""
-        return to_table([], self.groups).columns.to_numpy(dtype=object)
+        usual = to_table([], catalogue_groups(self.groups, self.own_features)).columns
+        return np.array([*usual, *self._own_columns()], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.requires_fit = False
+        tags.requires_fit = bool(self.own_features)
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def _own_columns(self) -> list[str]:
+        """Only its results show which columns a function gives, so they are those seen in `fit`."""
+        check_is_fitted(self)
+        return self.own_columns_ if self.own_features else []
 
     def _table(self, given: Any) -> pd.DataFrame:
         table = feature_table(_essays_of(given), **self.get_params(deep=False))
@@ -84,7 +99,7 @@ class NumericFeatures(EssayFeatures):
 
     Parameters
     ----------
-    groups, miner, workers, device
+    groups, miner, workers, device, own_features
         As in `EssayFeatures`.
 
     Examples
@@ -99,13 +114,14 @@ class NumericFeatures(EssayFeatures):
     def transform(self, X: Any) -> pd.DataFrame:
         """A row of numbers for each essay, with the index of a DataFrame or Series."""
         names = list(self.get_feature_names_out())
-        return self._table(X)[names]
+        return self._table(X).reindex(columns=names)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """The features' names, in the catalogue's order."""
-        if self.groups is not None and set(LEARNED_GROUPS) & set(check_groups(self.groups)):
+        """The features' names, in the catalogue's order, and then those of `own_features`."""
+        groups = catalogue_groups(self.groups, self.own_features)
+        if self.groups is not None and set(LEARNED_GROUPS) & set(groups):
             raise AesError(Message("own_features.content_is_learned"))
-        return np.array(essay_features(self.groups), dtype=object)
+        return np.array([*essay_features(groups), *self._own_columns()], dtype=object)
 
 
 def _essays_of(given: Any) -> Any:
