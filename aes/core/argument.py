@@ -100,7 +100,9 @@ class Argument:
         return cls(
             tuple((start, end) for start, end in record.get("sentences", ())),
             tuple(
-                Component(c["start"], c["end"], c["type"], c.get("confidence", 1.0), _quality(c))
+                Component(
+                    c["start"], c["end"], c["type"], c.get("confidence", 1.0), as_quality(given_quality(c))
+                )
                 for c in record["components"]
             ),
             tuple(
@@ -110,9 +112,14 @@ class Argument:
         )
 
 
-def _quality(component: Mapping[str, Any]) -> float | None:
-    """From a number, or from a rating's name. Corpora call the field `effectiveness`."""
-    given = component.get("quality", component.get("effectiveness"))
-    if isinstance(given, str):
-        return EFFECTIVENESS[given.strip().lower()] if given else None
-    return given
+def as_quality(given: str | float | None) -> float | None:
+    """The quality that a rating's name or a number stands for. Raises ValueError for any other word."""
+    if not isinstance(given, str):
+        return given
+    written = given.strip().lower()
+    return EFFECTIVENESS.get(written) if not written or written in EFFECTIVENESS else float(written)
+
+
+def given_quality(component: Mapping[str, Any]) -> Any:
+    """The quality in a component's record, as it is written. Corpora call the field `effectiveness`."""
+    return component.get("quality", component.get("effectiveness"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
-from aes.core.argument import EFFECTIVENESS, Argument, Span
+from aes.core.argument import EFFECTIVENESS, Argument, Span, as_quality, given_quality
 from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.core.scheme import COMPONENT_TYPES
@@ -44,7 +44,7 @@ def read_argument(record: Mapping[str, Any], text: str) -> Argument:
         components = [
             component
             | {name: _whole(component[name]) for name in ("start", "end")}
-            | {"quality": read_quality(component.get("quality", component.get("effectiveness")))}
+            | {"quality": read_quality(given_quality(component))}
             for component in record["components"]
         ]
         relations = [
@@ -70,12 +70,10 @@ def read_quality(given: object) -> float | None:
     >>> read_quality("Adequate"), read_quality("0.8"), read_quality("")
     (0.5, 0.8, None)
     """
-    written = "" if given is None else str(given).strip().lower()
-    if not written or written in EFFECTIVENESS:
-        return EFFECTIVENESS.get(written)
     with suppress(ValueError):
-        if 0 <= (number := float(written)) <= 1:
-            return number
+        quality = None if given is None else as_quality(str(given))
+        if quality is None or 0 <= quality <= 1:
+            return quality
     raise AesError(Message("arguments.quality", quality=given, ratings=", ".join(EFFECTIVENESS)))
 
 
