@@ -29,12 +29,12 @@ from aes.mining.model.quality import judge, sentence_features
 
 def require_torch(purpose: str) -> None:
     if not all(map(find_spec, ("torch", "transformers", "peft", "onnx"))):
-        raise AesError(f"{purpose} needs PyTorch. Install aes with its `train` extra: pip install '.[train]'")
+        raise AesError(Message("miner.torch.missing", purpose=purpose))
 
 
 def read(input_builder: InputBuilder, backend: Backend, document: Document, text: str) -> TaggedEssay:
     if not document.sentences:
-        raise AesError("The essay has no sentence to mine.")
+        raise AesError(Message("miner.no_sentence"))
     inputs = input_builder.assemble(input_builder.cut(document, text))
     sentences = tuple((sentence.start, sentence.end) for sentence in document.sentences)
     return TaggedEssay(input_builder.config, backend, sentences, inputs, backend.tag(inputs))
@@ -86,7 +86,7 @@ class Miner:
         miner = cls.named(choice, device) or cls.builtin(language, device)
         if miner.language != language:
             raise AesError(
-                f"The miner {miner.folder} is for {miner.language!r}; the essays are in {language!r}."
+                Message("miner.other_language", folder=miner.folder, known=miner.language, found=language)
             )
         return miner
 
@@ -147,7 +147,8 @@ class Miner:
             from aes.mining.backends.onnx_backend import OnnxBackend
 
             return OnnxBackend(self.folder, self.config, self.threads)
-        require_torch(f"The miner {self.folder}" if self.device == "cpu" else "Mining on a GPU")
+        purpose = "for_miner" if self.device == "cpu" else "for_gpu"
+        require_torch(Message(f"miner.torch.{purpose}", folder=self.folder))
         import torch
 
         from aes.mining.backends.torch_backend import TorchBackend, choose_device, load_network

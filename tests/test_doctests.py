@@ -17,10 +17,16 @@ def modules_with_examples():
                 yield ".".join([package, *parts]).removesuffix(".__init__")
 
 
-@pytest.mark.parametrize("name", list(modules_with_examples()))
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name == "aes.mining.training.train" else [])
+        for name in modules_with_examples()
+    ],
+)
 def test_the_examples_run(name, examples, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(examples)
     monkeypatch.chdir(tmp_path)
     results = doctest.testmod(import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE)
     assert not results.failed
-    assert results.attempted or name == "aes.mining.training.train"  # Its example trains a network.
+    assert results.attempted

@@ -6,7 +6,7 @@ from typing import Any
 
 from aes.core.errors import AesError
 from aes.languages import LANGUAGES
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice
 from aes.mining.labelled import Labelled
 from aes.mining.model.config import Architecture, MinerConfig
 from aes.mining.training.settings import Settings
@@ -28,13 +28,13 @@ def choose_architecture(
             raise unknown_choice("training option", name, names[0] + names[1])
         least = 1 if name in ("epochs", "batch_size", "layers", "negatives", "reach") else 0
         if isinstance(value, int | float) and not (value >= least and (value < 1 or "dropout" not in name)):
-            raise AesError(f"{name} cannot be {value}.")
+            raise AesError(Message("miner.training.bad_option", name=name, value=value))
     shape, settings = ({name: options[name] for name in part if name in options} for part in names)
     if start:
         architecture = start.architecture
         for name in _FIXED_BY_WEIGHTS:
             if shape.get(name, fixed := getattr(architecture, name)) != fixed:
-                raise AesError(f"The starting miner fixes {name} at {fixed!r}. Drop that option, or --start.")
+                raise AesError(Message("miner.training.fixed_option", name=name, value=fixed))
     elif "base" in shape:
         architecture = Architecture(shape["base"])
     else:

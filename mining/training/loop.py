@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from aes.core.errors import AesError
 from aes.files.replacement import replacing
+from aes.languages.wording import Message
 from aes.mining.training.examples import Example, show
 from aes.mining.training.objective import Objective
 from aes.mining.training.settings import Settings
@@ -51,9 +52,7 @@ def optimise(
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
         if saved["signature"] != signature:
-            raise AesError(
-                f"{checkpoint} is from a run with other essays or settings. Delete it to start afresh."
-            )
+            raise AesError(Message("miner.training.other_checkpoint", path=checkpoint))
         for name, parameter in learned.items():
             parameter.data.copy_(saved["weights"][name])
         optimiser.load_state_dict(saved["optimiser"])
@@ -101,4 +100,4 @@ def optimise(
     network.eval()
     if not all(parameter.isfinite().all() for parameter in learned.values()):
         checkpoint.unlink(missing_ok=True)
-        raise AesError("Training diverged. Lower --learning-rate.")
+        raise AesError(Message("miner.training.diverged"))

@@ -45,9 +45,10 @@ def train_miner(
     Examples
     --------
     >>> import aes
-    >>> miner = train_miner(aes.read_essays("examples/brat"), "my-miner", epochs=1)  # doctest: +SKIP
+    >>> train_miner(aes.read_essays("examples/brat"), "my-miner", epochs=1, layers=1).language
+    'en'
     """
-    require_torch("Training a miner")
+    require_torch(Message("miner.torch.for_training"))
     output = Path(output).resolve()
     check_folder(output, "miner")
     main = one_language(essays)

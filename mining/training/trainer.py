@@ -13,6 +13,7 @@ from tqdm import tqdm
 from transformers import AutoTokenizer
 
 from aes.core.errors import AesError
+from aes.languages.wording import Message
 from aes.mining.backends.torch_backend import TorchBackend, choose_device
 from aes.mining.decoding.tagged import TaggedEssay
 from aes.mining.labelled import Labelled
@@ -130,7 +131,7 @@ def _make_input_builder(corpus: Corpus, architecture: Architecture, start: Miner
     language = corpus.main[0].document.language
     labels = labels_of([essay.argument for essay in corpus.main])
     if not any(essay.argument.components for essay in corpus.main):
-        raise AesError("The essays have no labelled component to learn from.")
+        raise AesError(Message("miner.training.no_components"))
     if start:
         config = replace(
             start.config, architecture=architecture, labels=labels, decoding=Decoding(), checksums={}
