@@ -3,8 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from aes.cli import COMMANDS
 
+pytestmark = pytest.mark.slow
 EXTRAS = {"torch", "transformers", "peft", "onnx", "distributed", "dask"}
 
 

@@ -55,6 +55,7 @@ def test_its_agreement_is_measured_on_held_out_essays(essays):
     assert "below the usual bar" in model.describe()
 
 
+@pytest.mark.slow
 def test_a_new_process_gives_the_scores_of_the_model_before_saving(model, saved, essays, examples, run_aes):
     before = aes.score(essays, model)
     result = run_aes(

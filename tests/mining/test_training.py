@@ -22,6 +22,7 @@ from aes.mining.training.examples import link_targets, make_example
 from aes.mining.training.frozen import FrozenStates
 from aes.mining.training.objective import Objective
 
+pytestmark = pytest.mark.slow
 SMALL = {"width": 32, "rank": 2, "batch_size": 2, "device": "cpu"}
 OVERFIT = {"dropout": 0, "token_dropout": 0, "unparagraphed_share": 0, "head_learning_rate": 6e-3}
 
@@ -197,6 +198,7 @@ def test_ceamc_trains_from_a_shipped_miner_and_gives_components_only(tmp_path, c
     assert "quotation" in (tmp_path / "page" / "labels.csv").read_text("utf-8-sig")
 
 
+@pytest.mark.downloads
 def test_a_real_decoder_with_the_published_settings(examples, tmp_path):
     words = ["miner", "train", str(examples / "brat"), "-o", str(tmp_path / "m"), "--preset", "ren2025"]
     assert (

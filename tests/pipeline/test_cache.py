@@ -87,6 +87,7 @@ def test_the_fingerprint_covers_all_the_code_that_features_are_computed_by():
     code = "".join(path.read_text("utf-8") for path in files if path.stem != "__init__")
     imported = set(re.findall(r"from (aes\.[\w.]+) import", code))
     outside = {name for name in imported if Path(find_spec(name).origin) not in files}
+    assert {"aes.core.document", "aes.mining.mined"} <= imported - outside
     assert all(name.startswith("aes.files") for name in outside), "Only reading files lies outside."
 
 

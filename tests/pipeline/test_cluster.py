@@ -12,6 +12,7 @@ import pytest
 import aes
 from aes.grading.model import BUILTIN
 
+pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
 
 
