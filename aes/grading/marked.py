@@ -14,8 +14,9 @@ from aes.files.columns import column_key, usual_role
 from aes.files.opening import as_essays
 from aes.grading.mark_columns import read_marks, read_marks_to_learn
 from aes.grading.model import given_types
-from aes.grading.notes import joined, language_name
+from aes.grading.notes import joined
 from aes.grading.scale import Scale
+from aes.languages import language_name
 from aes.languages.wording import Message, some_of
 from aes.mining.miner import Miner, MinerChoice
 from aes.pipeline.options import RunOptions

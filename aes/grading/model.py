@@ -16,9 +16,9 @@ from aes.files.replacement import replacing_folder
 from aes.grading import manifest, storage
 from aes.grading.agreement import Agreement
 from aes.grading.fitted import FittedGrader
-from aes.grading.notes import joined, language_name, pack_note, unpack_note
+from aes.grading.notes import joined, pack_note, unpack_note
 from aes.grading.scale import Scale
-from aes.languages import get_language
+from aes.languages import get_language, language_name
 from aes.languages.wording import Message, translated
 from aes.mining.deep import DeepReader
 from aes.mining.miner import Miner

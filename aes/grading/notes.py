@@ -32,8 +32,3 @@ def joined(parts: Iterable[str], separator: str) -> str:
     return unpack_note(
         {code: separator.join(translated(part, code) for part in listed) for code in LANGUAGES}
     )
-
-
-def language_name(code: str) -> Message:
-    """What a reader calls the language with this code."""
-    return Message(f"training.language.{code}")

@@ -1,15 +1,17 @@
 """The languages, each in a folder of its own behind one interface. README.md says how to add one."""
 
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 
-from aes.languages import en, zh
 from aes.languages.characters import plain_letters, visible
 from aes.languages.lexicon import Lexicon
 from aes.languages.rules import Language
-from aes.languages.wording import unknown_choice
+from aes.languages.wording import Message, unknown_choice, wording
 
-LANGUAGES: dict[str, Language] = {language.code: language for language in (zh.LANGUAGE, en.LANGUAGE)}
+_CODES = ("zh", "en")
+"""The folders. A text is in the first of these languages that it matches."""
+LANGUAGES: dict[str, Language] = {code: import_module(f"{__name__}.{code}").LANGUAGE for code in _CODES}
 LEXICONS: dict[str, Lexicon] = {code: language.lexicon for code, language in LANGUAGES.items()}
 
 
@@ -18,6 +20,12 @@ def get_language(code: str) -> Language:
     if code not in LANGUAGES:
         raise unknown_choice("language", code, sorted(LANGUAGES))
     return LANGUAGES[code]
+
+
+def language_name(code: str) -> str:
+    """A language's name for a message: translated where every language words it, and else in English."""
+    is_worded = all(code in wording(each, "training")["language"] for each in LANGUAGES)
+    return Message(f"training.language.{code}") if is_worded else get_language(code).name
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,7 @@ from aes.core.errors import AesError
 from aes.core.essay import Essay
 from aes.features.catalogue import GROUPS, KNOWN_GROUPS, names
 from aes.files.limits import check_length
-from aes.languages import LANGUAGES, detect_language
+from aes.languages import LANGUAGES, detect_language, language_name
 from aes.languages.wording import Message, message_of
 from aes.mining.miner import Miner
 from aes.pipeline.cache import Cache, key_of
@@ -50,7 +50,7 @@ def job_for(essay: Essay, settings_for: SettingsFor, device: str, store: Cache) 
         return Analysis("unsupported_language", Message("running.no_known_language", codes=codes))
     settings = settings_for(language)
     if settings.miner.language != language:
-        found, known = (Message(f"training.language.{code}") for code in (language, settings.miner.language))
+        found, known = language_name(language), language_name(settings.miner.language)
         return Analysis(
             "unsupported_language", Message("running.other_language", found=found, known=known), language
         )

@@ -17,12 +17,12 @@ from aes.grading.grader import Grader
 from aes.grading.mark_columns import has_cells, read_marks, read_marks_to_learn
 from aes.grading.marked import Sample, marked_sample
 from aes.grading.model import Model
-from aes.grading.notes import language_name
 from aes.grading.prior import builtin_prior
 from aes.grading.rubric import Rubric
 from aes.grading.scale import Scale
 from aes.grading.scoring import BUILTIN, model_for_essays
 from aes.grading.training import groups_to_learn_from
+from aes.languages import language_name
 from aes.languages.wording import Message
 from aes.mining.miner import MinerChoice
 from aes.pipeline.options import RunOptions

@@ -1,14 +1,16 @@
 import re
 import textwrap
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opencc import OpenCC
 
-from aes.languages import LANGUAGES, detect_language
+from aes.languages import LANGUAGES, detect_language, language_name
 from aes.languages.preparation import prepare
+from aes.languages.wording import translated, wording
 
 
 def body(text, language):
@@ -156,3 +158,9 @@ def test_wrapping_that_hides_a_paragraph_is_always_noticed(examples, language):
             hidden += 1
             assert prepare("\n".join(lines), language).has_unsure_breaks, width
     assert hidden
+
+
+def test_a_new_language_is_named_without_new_wording_in_the_others(monkeypatch):
+    assert translated(language_name("en"), "zh") == wording("zh", "training")["language"]["en"]
+    monkeypatch.setitem(LANGUAGES, "nl", SimpleNamespace(name="Dutch"))
+    assert language_name("nl") == "Dutch"
