@@ -39,7 +39,8 @@ _KEPT_SPACE = "\ufdd0"
 def html_text(markup: str) -> Content:
     """The visible text of HTML, with a blank line between paragraphs. Hidden words raise a flag.
 
-    >>> html_text("<p>Tom &amp; Jo.</p><p>Yes.<span style='color: white'>No.</span></p>")[::2]
+    >>> content = html_text("<p>Tom &amp; Jo.</p><p>Yes.<span style='color: white'>No.</span></p>")
+    >>> content.text, content.flags
     ('Tom & Jo.\\n\\nYes.', ('hidden_text',))
     """
     root = parse_html(markup)
@@ -111,6 +112,8 @@ class _Page:
             self._visible.end_paragraph()
         if element.tag == "br":
             self._visible.add("\n", appearance)
+        if element.tag == "input" and element.get("type", "text").lower() == "text":
+            add(element.get("value"))
         add(element.text)
         if element.tag == "table":
             self._tables.append([])
@@ -129,7 +132,8 @@ class _Page:
 
 def _default_style(element: Any) -> Iterator[str]:
     """What a tag and its attributes mean in CSS."""
-    if element.get("hidden") is not None:
+    is_closed = element.tag == "dialog" and element.get("open") is None
+    if is_closed or element.get("hidden") is not None:
         yield "display: none"
     if element.tag in ("pre", "textarea"):
         yield "white-space: pre"

@@ -10,12 +10,27 @@ from aes.core.argument import Span
 
 WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 """Characters that take two columns, and need no space between words."""
-INVISIBLE = re.compile(r"[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]+")
+INVISIBLE = re.compile(
+    r"[\xad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]+"
+)
+RADICALS = str.maketrans(
+    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+    "母民虎西见角贝车长长长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+)
+"""PDF files give these radicals for the characters that look the same. Unicode's normal forms leave them."""
 
-_ADDRESS = r"(?:https?://|www\.|(?<![\w.+-])[\w.+-]{1,64}@(?=[\w-]+\.[a-z]))[\w!#-'*-;=?@~]*[\w/=#]"
+_MAILBOX = r"(?<![\w.+-])[\w.+-]{1,64}@(?=[\w-]+\.[a-z])"
+_SITE_WITH_PATH = r"(?<![\w.-])(?:[\w-]{1,63}\.){1,4}(?:com|org|net|edu|gov|uk|cn)/"
+_CHINESE_PATH = r"(?<=[/=])(?=[\u3400-\u9fff])[^\s，。；！？）]{1,200}(?=[ \t]*(?:[\r\n]|\Z))"
+"""Only at a line's end, since no space parts a link from a Chinese sentence that goes on."""
+_ADDRESS = (
+    rf"(?:(?:https?|ftp)://|www\.|{_MAILBOX}|{_SITE_WITH_PATH})[\w!#-'*-;=?@~]*[\w/=#](?:{_CHINESE_PATH})?"
+)
 _LINK = re.compile(rf"[(<\[（]{_ADDRESS}[)>\]）]|{_ADDRESS}", re.ASCII | re.IGNORECASE)
-_ENORMOUS_WORD = re.compile(r"[^\W_\u3000-\u9fff]{46,}|([\u3400-\u9fff])\1{19,}")
-"""The longest word in a dictionary has 45 letters."""
+_ENORMOUS_WORD = re.compile(
+    r"\b(?:[A-Za-z0-9]{1,45}[_-]){20,}[A-Za-z0-9]*|[^\W_\u3000-\u9fff]{46,}|([\u3400-\u9fff])\1{19,}"
+)
+"""The longest word in a dictionary has 45 letters, and no compound has twenty parts."""
 _LINE_ENDS_HERE = re.compile(r"[ \t]*(?:[\r\n]|\Z)")
 _VARIANT_LETTER = re.compile(r"[\u2f00-\u2fd5\uf900-\ufaff０-９Ａ-Ｚａ-ｚ\U0001d400-\U0001d7ff]")
 """Kangxi radicals, compatibility ideographs, and full-width and mathematical letters and digits."""

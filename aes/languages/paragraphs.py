@@ -17,6 +17,8 @@ _TWO_SPACES = re.compile(r"[.!?]  \S")
 _WRAP_WIDTHS = range(28, 170)
 _FULL_LINE = 0.8
 """Of the width. Lines set in a proportional font vary this much in their number of characters."""
+_LONGEST_NAME = 4
+"""In tokens."""
 _SENTENCES_IN_A_PARAGRAPH = 3
 """A line with this many may well be meant as a paragraph."""
 
@@ -61,6 +63,10 @@ def number_paragraphs(text: str, pieces: list[Span], language: Language) -> list
     opens: list[bool] = []
     for block in blocks:
         opens += [True] + [not any(map(is_finished, block))] * (len(block) - 1)
+    for from_the_end, line in enumerate(reversed(blocks[-1]), 1):
+        if not _is_signature(line, language):
+            break
+        opens[-from_the_end] = True
     return [count - 1 for count in accumulate(opens)]
 
 
@@ -88,6 +94,12 @@ def _is_prose(lines: list[str], language: Language) -> bool:
         any(map(is_finished, lines))
         and len(language.token.findall(" ".join(lines))) > language.longest_heading
     )
+
+
+def _is_signature(line: str, language: Language) -> bool:
+    """Whether a line below the last paragraph may be a name or a date, and so no part of that paragraph."""
+    is_short = len(language.token.findall(line)) <= _LONGEST_NAME
+    return not is_finished(line) and (is_short or language.is_label(language.tidy(line)))
 
 
 def _marks_by_blank_lines(blocks: list[list[str]], blank_lines: int, language: Language) -> bool:

@@ -14,6 +14,10 @@ HIDDEN = ("hidden_text",)
 SQUARES = ["  我们要学会倾", "听。      "]
 
 
+def seen(content):
+    return content.text, content.flags
+
+
 def odt(body, text_style="", paragraph_style=""):
     style = f"<text-properties {text_style}/><paragraph-properties {paragraph_style}/>"
     styles = f'<style name="A" family="paragraph">{style}</style>'
@@ -21,13 +25,13 @@ def odt(body, text_style="", paragraph_style=""):
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as package:
         package.writestr("styles.xml", f"<styles>{styles}</styles>")
         package.writestr("content.xml", f'<c xmlns="urn:odf">{heir}<body><text>{body}</text></body></c>')
-    return opendocument_text(stream.getvalue())[::2]
+    return seen(opendocument_text(stream.getvalue()))
 
 
 def rtf(body):
     colours = r"{\colortbl;\red255\green255\blue255;\red0\green0\blue80;}"
     fonts = r"{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset134 SimSun;}}"
-    return rich_text((r"{\rtf1\ansi\ansicpg1252" + fonts + colours + body + "}").encode("cp1252"))[::2]
+    return seen(rich_text((r"{\rtf1\ansi\ansicpg1252" + fonts + colours + body + "}").encode("cp1252")))
 
 
 @pytest.mark.parametrize(
@@ -43,7 +47,7 @@ def rtf(body):
     ],
 )
 def test_hidden_html(hidden):
-    assert html_text("<p>Seen.</p>" + hidden)[::2] == ("Seen.", HIDDEN)
+    assert seen(html_text("<p>Seen.</p>" + hidden)) == ("Seen.", HIDDEN)
 
 
 def test_html_is_read_as_a_browser_shows_it():
@@ -51,7 +55,7 @@ def test_html_is_read_as_a_browser_shows_it():
         "<title>Tab</title><script>x</script><div style='background: navy; color: white'>Tom &amp;\n Jo"
         "<del> and Al</del>.</div><table><tr><td>One<br>two</td><td>Three</td></tr></table>"
     )
-    assert html_text(page)[::2] == ("Tom & Jo.\n\nOne\ntwo\n\nThree", ())
+    assert seen(html_text(page)) == ("Tom & Jo.\n\nOne\ntwo\n\nThree", ())
 
 
 @pytest.mark.parametrize("style", ['color="#ffffff"', 'font-size="1pt"', 'font-size="5%"', 'display="none"'])
@@ -96,7 +100,14 @@ def test_squared_paper_in_every_format():
         return "".join(row.format("".join(map(cell, squares))) for squares in SQUARES)
 
     expected = ("我们要学会倾听。", ())
-    assert html_text(f"<table>{grid('<tr>{}</tr>', '<td>{}</td>'.format)}</table>")[::2] == expected
+    assert seen(html_text(f"<table>{grid('<tr>{}</tr>', '<td>{}</td>'.format)}</table>")) == expected
     rows = grid("<table-row>{}</table-row>", "<table-cell><p>{}</p></table-cell>".format)
     assert odt(f"<table>{rows}</table>") == expected
     assert rtf(grid(r"\trowd {}\row ", lambda square: rf"\u{ord(square)}?\cell ")) == expected
+
+
+def test_a_form_field_is_read_and_a_closed_dialog_is_not():
+    content = html_text(
+        '<p><input value="Cars are loud."><input type="hidden" value="7"></p><dialog>No.</dialog>'
+    )
+    assert (content.text, content.flags) == ("Cars are loud.", ("hidden_text",))

@@ -161,3 +161,26 @@ def test_a_chinese_clause_that_ends_in_a_semicolon_is_finished():
     text = "慢下来，才能看清道路；慢下来，才能听见心声；慢下来，才能走远。我们要慢"
     found = extract(prepare(text, "zh"), Argument(), text, embed=None, groups=["lexical"])
     assert found["unpunctuated_sentence_share"] == 1 / 4
+
+
+@pytest.mark.parametrize(
+    ("language", "ending"),
+    [
+        ("en", "docs.google.com/document/d/1AbC_dEf/edit"),
+        ("en", "ftp://example.org/essay"),
+        ("en", "so-" * 200 + "good"),
+        ("en", "\U000e0068\U000e0069"),
+        ("zh", "王小明\n2025年3月4日"),
+        ("zh", "——高一（3）班 李华"),
+        ("zh", "https://example.org/item/慢生活/12345"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_last_line_that_is_no_sentence_counts_for_nothing(language, plain, ending, gap):
+    assert scored(plain + gap + ending, language) == scored(plain, language)
+
+
+def test_a_sentence_goes_on_after_a_link():
+    (sentence,) = prepare("我在https://example.org/上读到这件事。", "zh").sentences
+    assert sentence.text == "我在上读到这件事。"

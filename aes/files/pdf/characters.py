@@ -99,11 +99,15 @@ def _upright_angle(text: Any) -> int:
     """The right angle at which most of the page's text is written."""
     from pypdfium2 import raw
 
-    matrix, votes = raw.FS_MATRIX(), Counter[int]()
+    matrix, angles = raw.FS_MATRIX(), Counter[float]()
     for index in range(text.count_chars()):
         if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, matrix):
-            votes.update(upright for upright in (0, 90, 180, 270) if _is_along(_angle(matrix), upright))
-    return max(votes, key=votes.__getitem__, default=0)
+            angles[_angle(matrix)] += 1
+
+    def characters_along(upright: int) -> int:
+        return sum(count for angle, count in angles.items() if _is_along(angle, upright))
+
+    return max((0, 90, 180, 270), key=characters_along)
 
 
 def _angle(matrix: Any) -> float:
@@ -130,7 +134,9 @@ class _Picture:
         self.covered = area / math.prod(page.get_size())
         """The share of the page that pictures take."""
         self._ground = self._drawn(page)
-        self._inked = (abs(whole - self._ground) > _FAINTEST_INK).any(axis=2)
+        self._is_blank = self._ground.min() == 255
+        changed = abs(whole - self._ground) > _FAINTEST_INK
+        self._inked = changed[..., 0] | changed[..., 1] | changed[..., 2]  # Far quicker than `any`.
 
     def shows(self, glyph: _Glyph) -> bool:
         behind = self._behind(glyph)
@@ -153,6 +159,8 @@ class _Picture:
         pixels = self._ground[self._window(glyph, 1)]
         if not pixels.size:
             return None
+        if self._is_blank:
+            return WHITE
         red, green, blue = (pixels.mean(axis=(0, 1)) / 255).tolist()
         return red, green, blue
 

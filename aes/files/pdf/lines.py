@@ -1,20 +1,14 @@
 """A page's characters in lines, without footnotes and their marks."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from statistics import median_low
 
 from aes.files.pdf.characters import Character
-from aes.languages.characters import WIDE
+from aes.languages.characters import RADICALS, WIDE, plain_letters
 
-_RADICALS = {
-    code: unicodedata.normalize("NFKC", chr(code)) for code in range(0x2F00, 0x2FD6)
-} | str.maketrans(
-    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻨⻩⻬⻮⻰⻳", "民西见角贝车长门青韦页风飞食马骨鬼鱼鸟麦黄齐齿龙龟"
-)
 _NOTE_MARK = re.compile(r"[\d*†‡\[\],①-⑳]")
 _SPACE = 0.2
 """Lengths here are in font sizes."""
@@ -34,7 +28,8 @@ class Line:
         """Surrogate pairs are joined, and characters replace the radicals that share their glyphs."""
         spaced = (" " * _are_apart(*pair) + pair[1].text for pair in pairwise(self.characters))
         text = self.characters[0].text + "".join(spaced)
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_RADICALS)
+        paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return plain_letters(paired).translate(RADICALS)
 
     @cached_property
     def first_word(self) -> Sequence[Character]:

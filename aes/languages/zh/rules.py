@@ -6,19 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from aes.languages.characters import plain_letters, visible
+from aes.languages.characters import RADICALS, plain_letters, visible
 from aes.languages.rules import TYPOGRAPHY, Encoder, Language, closing_quotes
 from aes.languages.zh.proofreader import ChineseProofreader
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _KANA_OR_HANGUL = re.compile(r"[\u3041-\u30fa\uac00-\ud7a3]")
 _OTHER_WORD = re.compile(r"[^\W\d_\u3400-\u9fff]+")
-# PDF files give these radicals for the characters that look the same. Unicode's normal forms leave them.
-_RADICALS = str.maketrans(
-    "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
-    "母民虎西见角贝车长长长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
-)
-_CHARACTERS = _RADICALS | TYPOGRAPHY | str.maketrans(",;:!?()．｡､⋯", "，；：！？（）.。、…")
+_CHARACTERS = RADICALS | TYPOGRAPHY | str.maketrans(",;:!?()．｡､⋯", "，；：！？（）.。、…")
 _LEFT_BY_OPENCC = str.maketrans("揹伕暱徵", "背夫昵征")
 _FULL_STOP = re.compile(r"(?<![A-Za-z0-9.])\.(?!\.)|(?<!\.)\.(?![A-Za-z0-9.])")
 _DECIMAL_POINT = re.compile(r"(?<=\d)。(?=\d)")
@@ -28,7 +23,7 @@ _LABEL = re.compile(
     r"(?:学生)?(?:姓名|作者|班级|学号|考号|座位?号|学校|日期|科目|题目|标题|(?:指导)?[教老]师)：[^，。！？]{0,30}。?"
     r"|[\d〇零一二三四五六七八九十]{2,4}[年./-][\d一二三四五六七八九十]{1,2}[月./-]?(?:[\d一二三四五六七八九十]{1,3}[日号]?)?。?"
     r"|\d{1,2}月\d{1,2}[日号]。?"
-    r"|\w{0,12}(?:[高初][一二三]|[一二三四五六七八九]年级)（?[\d一二三四五六七八九十]+）?班\w{0,4}。?"
+    r"|—{0,2}\w{0,12}(?:[高初][一二三]|[一二三四五六七八九]年级)（?[\d一二三四五六七八九十]+）?班\w{0,4}。?"
 )
 
 
@@ -68,7 +63,7 @@ class Chinese(Language):
         6
         """
         return sum(
-            map(str.isalnum, self.token.findall(plain_letters(visible(text).text).translate(_RADICALS)))
+            map(str.isalnum, self.token.findall(plain_letters(visible(text).text).translate(RADICALS)))
         )
 
     def is_label(self, line: str) -> bool:
