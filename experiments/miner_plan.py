@@ -8,7 +8,6 @@ from miner_data import Entry
 from miner_runs import Run, fold, for_validation
 
 ALL = 10_000
-TEACHERS = 3
 CROSS_FITS = 4
 NEW_TOPICS = ("Driverless cars", "Summer projects", "The Face on Mars")
 
@@ -59,21 +58,12 @@ LEVERS = {
     "zh-6-layers": changed(ZH, layers=6),
     "zh-peoples-labels": replace(ZH, auxiliary=("zh-coarse",)),
     "zh-added": ZH_ADDED,
-    "zh-added-written": replace(changed(ZH_ADDED, auxiliary_share=0.25), auxiliary=("zh-written",)),
-    "zh-added-written-english": ZH_ENGLISH,
 }
 NEGATIVES = {f"en-negatives-{count}": changed(EN_FROZEN, negatives=count) for count in (1, 3, 5)}
 TOPICS = {
     "en-topics-seen": replace(EN_FROZEN, judged=of_new_topics),
     "en-topics-unseen": replace(EN_FROZEN, judged=of_new_topics, topics=NEW_TOPICS),
 }
-TEACHING = {
-    f"en-teacher-{number}": replace(
-        changed(EN, layers=6, epochs=16, seed=number, shuffled_share=0, unparagraphed_share=0.05),
-        teaches=partial(in_fold, number, TEACHERS),
-    )
-    for number in range(TEACHERS)
-} | {"en-distilled": replace(EN, auxiliary=("en-taught",))}
 
 EN_FINAL = replace(
     changed(EN_ADDED, batch_size=24, epochs=8, auxiliary_share=0.2, dropout=0.2, token_dropout=0.06),
@@ -101,7 +91,6 @@ CLAUSES = {
 }
 RUNS = {
     **LEVERS,
-    **TEACHING,
     **FINALISTS,
     # Chinese essays are too scarce to keep the validation ones out of the shipped miner.
     "zh-longer-all": replace(ZH_LONGER, judged=lambda entry: entry.split == "dev", kept=True),
@@ -116,13 +105,14 @@ RUNS = {
 class Table:
     title: str
     note: str
-    runs: list[str]
+    runs: dict[str, str]
+    """What each run is, in words, by its name."""
     columns: dict[str, str]
     """Each heading's measure."""
     published: list[dict[str, str]] = field(default_factory=list)
 
 
-END_TO_END = {"trained on": "trained_on"} | {
+END_TO_END = {"training essays": "trained_on"} | {
     name: name for name in ("sentence_type", "component", "relation", "relation_macro")
 }
 REN = {
@@ -138,56 +128,90 @@ CLAUSE_COLUMNS = {
     "component": "component",
     "relation": "relation",
 }
-_TRIED = [*LEVERS, "en-distilled", *FINALISTS]
 TABLES = [
     Table(
         "English",
-        "On 167 validation essays: `dev` and a seventh of `train`. Each run up to `en-distilled` changes "
-        "one thing in `en-lora`. `en-final` is shipped: it has all the added essays, and people's labels "
-        "too.",
-        [name for name in _TRIED if name.startswith("en")],
+        "Judged on 167 validation essays. The five rows after the first each change one thing in it. More "
+        "labelled essays help more than any change to the network.",
+        {
+            "en-lora": "3 layers with LoRA",
+            "en-frozen": "The encoder frozen",
+            "en-no-lexical-path": "No convolution over cue words",
+            "en-6-layers": "6 layers",
+            "en-peoples-labels": "With people's coarser labels too",
+            "en-added": "More model-labelled essays",
+            "en-final": "**Shipped:** all model-labelled essays, and people's labels",
+            "en-final-no-lexical-path": "The same at LoRA rank 48, without the convolution",
+        },
         END_TO_END,
     ),
     Table(
         "Chinese",
-        "On 125 validation essays. Each run up to `zh-added` changes one thing in `zh-lora`; the next "
-        "ones add model-written essays, then English ones, then people's labels. The shipped miner is "
-        "`zh-longer`, trained on the validation essays of `train` too.",
-        [name for name in _TRIED if name.startswith("zh")],
+        "Judged on 125 validation essays. The five rows after the first each change one thing in it. The "
+        "shipped miner has the last row's settings, and also learned from most of the validation essays.",
+        {
+            "zh-lora": "4 layers with LoRA",
+            "zh-frozen": "The encoder frozen",
+            "zh-no-lexical-path": "No convolution over cue words",
+            "zh-6-layers": "6 layers",
+            "zh-peoples-labels": "With people's coarser labels too",
+            "zh-added": "More model-labelled essays",
+            "zh-final": "Those, people's labels, and English and model-written essays",
+            "zh-longer": "The same trained for longer, without the convolution",
+        },
         END_TO_END,
     ),
     Table(
         "New topics",
-        f"The heads alone, judged on essays of three prompts ({', '.join(NEW_TOPICS)}), with and without "
-        "other essays of those prompts in training.",
-        list(TOPICS),
+        f"An English miner with a frozen encoder, judged on three prompts: {', '.join(NEW_TOPICS)}.",
+        {
+            "en-topics-seen": "Other essays on those prompts were in training",
+            "en-topics-unseen": "None were",
+        },
         END_TO_END,
     ),
     Table(
         "Frozen against LoRA, and negative pairs",
-        "Ren et al.'s comparisons, on the validation essays; relations are judged on true components. The "
-        "`negatives` runs are `en-frozen` with 1, 3 or 5 wrong parents for each component instead of all.",
-        ["zh-frozen", "zh-lora", "en-frozen", "en-lora", *NEGATIVES],
+        "These are Ren et al.'s comparisons, on the validation essays. The last three columns judge "
+        "relations between the true components. A negative pair is a component with a wrong parent, and "
+        "training shows all of them unless a row says otherwise.",
+        {
+            "zh-frozen": "Chinese, frozen",
+            "zh-lora": "Chinese, LoRA",
+            "en-frozen": "English, frozen",
+            "en-lora": "English, LoRA",
+            "en-negatives-1": "English, frozen, 1 negative pair for each component",
+            "en-negatives-3": "The same with 3",
+            "en-negatives-5": "The same with 5",
+        },
         REN,
     ),
     Table(
         "Clause-level mining",
-        "AAEC, labelled by people (Stab and Gurevych 2017). The `validation` runs are judged on 39 of its "
-        "training essays, held out; the `test` runs and the published figures are on its 80 test essays. "
-        "The `roberta` runs freeze the lowest 9 layers of roberta-base, and the others have the defaults of "
-        "`aes miner train`. Each took about 23 minutes on one core of an AMD EPYC.\n\n"
-        "Identification is the macro F1 of each token's tag: begins, inside or outside. Classification is "
-        "macro F1 on true spans. Support is the macro F1 of supports against not, over ordered pairs of "
-        "true spans in one paragraph, whose types the miner is not told. Components and relations are end "
-        "to end, on exact spans; a claim's stance is no relation here. On 80 essays the 95% interval is "
-        "about 1 point either way for identification, 3 for types and components, and 5 for relations. "
-        "These weights are not shipped.",
-        list(CLAUSES),
+        "AAEC was labelled by people (Stab and Gurevych 2017). The validation rows are judged on 39 essays "
+        "held out from its training set. The test rows and the published figures are on its 80 test essays. "
+        "Each run took about 23 minutes on one core of an AMD EPYC, and none of these miners is shipped.\n\n"
+        "- **Identification** is the macro F1 of each token's tag: it begins a component, lies inside one "
+        "or lies outside.\n"
+        "- **Classification** is the macro F1 of the types given to the true spans.\n"
+        "- **Support** is the macro F1 of whether one true span supports another of its paragraph. The miner "
+        "is not told their types.\n"
+        "- **Component** and **relation** start from the bare text, and need exact spans. A claim's stance "
+        "does not count as a relation.\n\n"
+        "On 80 essays the 95% interval is about 1 point either way for identification, 3 for classification "
+        "and components, and 5 for relations.",
+        {
+            "aaec-validation": "Validation: the defaults of `aes miner train`",
+            "aaec-validation-roberta": "Validation: 9 frozen layers of roberta-base",
+            "aaec-test": "Test: the defaults",
+            "aaec-test-roberta": "Test: roberta-base",
+        },
         CLAUSE_COLUMNS,
         [
             {
-                "run": "Nguyen and Litman 2018",
+                "miner": "Nguyen and Litman (2018), as published",
                 **dict(zip(CLAUSE_COLUMNS, ("87", "82", "73", "42", "38"), strict=True)),
+                "run": "",
             }
         ],
     ),

@@ -8,10 +8,8 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from miner_data import Entry, relabelled
-from miner_teacher import hinted, label
+from miner_data import Entry
 
-from aes import Argument
 from aes.mining.decoding.tagged import TaggedEssay, units_of
 from aes.mining.evaluation import compare
 from aes.mining.labelled import Labelled
@@ -37,15 +35,13 @@ class Run:
     corpus: str
     options: dict[str, Any] = field(default_factory=dict)
     auxiliary: tuple[str, ...] = ()
-    """Names of corpora. `en-taught` is `en-coarse` as the teachers labelled it."""
+    """Names of corpora."""
     added: int = 0
     """How many of the essays labelled in experiments/labels are learned from too, at most."""
     judged: Callable[[Entry], bool] = for_validation
     """Which essays are held out and measured. `test` essays are never trained on."""
     topics: tuple[str, ...] = ()
     """Prompts of which no essay is learned from."""
-    teaches: Callable[[Entry], bool] | None = None
-    """Makes it a teacher, which reads people's labels and then labels these of their essays."""
     kept: bool = False
     """Whether the miner is saved."""
     keeps_arguments: bool = False
@@ -55,17 +51,14 @@ class Run:
 def execute(name: str, run: Run, corpora: Corpora, folder: Path) -> Trained:
     """Train, and write the figures to `folder/name.json`."""
     coarse = corpora.get(f"{run.corpus}-coarse", [])
-    hints = {entry.id: entry.essay for entry in coarse} if run.teaches else {}
     entries = corpora[run.corpus] + corpora.get(f"{run.corpus}-added", [])[: run.added]
-    entries = [replace(entry, essay=hinted(entry.essay, hints.get(entry.id))) for entry in entries]
     # Added essays are not judged, so that runs with and without them compare.
     judged = list(filter(run.judged, entries if run.keeps_arguments else entries[: len(corpora[run.corpus])]))
     known = {entry.id for entry in entries}
 
     # Rates are set without labels, on essays that are neither trained on nor in `test`.
     spare = [e for e in coarse if e.split == "train" and e.id not in known and fold(e, 40) == 1]
-    unseen = [entry for entry in entries if entry.split == "dev"]
-    unseen += [replace(entry, essay=hinted(entry.essay, hints.get(entry.id))) for entry in spare]
+    unseen = [entry for entry in entries if entry.split == "dev"] + spare
     barred = {entry.id for entry in judged + unseen}
 
     def usable(source: list[Entry]) -> list[Labelled]:
@@ -75,7 +68,7 @@ def execute(name: str, run: Run, corpora: Corpora, folder: Path) -> Trained:
             if e.split == "train" and e.id not in barred and e.prompt not in run.topics
         ]
 
-    auxiliary = [essay for source in run.auxiliary for essay in usable(_source(source, corpora, folder))]
+    auxiliary = [essay for source in run.auxiliary for essay in usable(corpora[source])]
     held_out = [entry.essay for entry in unseen[: None if run.kept else 60]]
     # The added labels have fewer rare relations than the reference ones.
     corpus = Corpus(usable(entries), auxiliary, held_out, typical=usable(corpora[run.corpus]))
@@ -86,11 +79,6 @@ def execute(name: str, run: Run, corpora: Corpora, folder: Path) -> Trained:
     if run.kept:
         (folder / name).mkdir(exist_ok=True)
         trained.save(folder / name)
-    if run.teaches:
-        taught = label(
-            trained, (e for e in coarse if e.split == "train" and e.id not in known and run.teaches(e))
-        )
-        _write(folder / f"{name}.taught", {key: argument.to_json() for key, argument in taught.items()})
     readings = [(entry.essay, trained.read(entry.essay)) for entry in judged]
     figures = {"trained_on": len(corpus.main), "judged_on": len(judged), **_figures(readings)}
     if run.corpus == "aaec":
@@ -104,18 +92,6 @@ def execute(name: str, run: Run, corpora: Corpora, folder: Path) -> Trained:
     _write(folder / f"{name}.json", figures)
     checkpoint.unlink(missing_ok=True)
     return trained
-
-
-def _source(name: str, corpora: Corpora, folder: Path) -> list[Entry]:
-    if not name.endswith("-taught"):
-        return corpora[name]
-    language = name.removesuffix("-taught")
-    taught = {
-        key: Argument.from_json(record)
-        for path in sorted(folder.glob(f"{language}-*.taught"))
-        for key, record in json.loads(path.read_bytes()).items()
-    }
-    return relabelled(corpora[f"{language}-coarse"], taught)
 
 
 def support_macro(readings: list[tuple[Labelled, TaggedEssay]]) -> float:

@@ -22,13 +22,14 @@ ROOT = Path(__file__).parents[1]
 FIGURES = ROOT / "reports" / "miner_runs.json"
 INTRODUCTION = """# What each choice is worth to the miner
 
-Made by `python experiments/train_miners.py --corpora DIR`, on one H100 but for the last table.
-`experiments/miner_plan.py` defines each run, and [docs/miner.md](../docs/miner.md#measures) each measure.
-Figures are F1 in percent, from one seed: differences under 1.5 points are noise. Labels in our scheme are
-**model-labelled**, so nothing here can be compared with figures on CEAMC. A rerun in our scheme will differ a
-little: those were decoded with other weights than are shipped (up to 0.6 for the English miner), the teachers
-of `en-distilled` lacked the echo inputs, and the `zh-added-written` runs had only 65 of the written and 1,771
-of the added English essays.
+Each row is one training run. The figures are F1 in percent, by
+[the miner's measures](../docs/miner.md#measures). They come from one seed, so differences under 1.5 points
+are noise. In all but the last table the labels are **model-labelled**, and the figures cannot be compared
+with published ones on CEAMC.
+
+`python experiments/train_miners.py --corpora DIR --only RUN` repeats a run. All but the last table were made
+on one H100, with slightly different decoding weights from the shipped ones. That moves the English miner's
+figures by up to 0.6.
 """
 
 
@@ -56,12 +57,13 @@ def report(figures: dict[str, dict[str, float]]) -> None:
     parts = [INTRODUCTION]
     for table in TABLES:
         rows = [
-            {"run": f"`{name}`"}
+            {"miner": description}
             | {
                 heading: str(figures.get(name, {}).get(key, "not run"))
                 for heading, key in table.columns.items()
             }
-            for name in table.runs
+            | {"run": f"`{name}`"}
+            for name, description in table.runs.items()
         ]
         shown = markdown(pd.DataFrame([*rows, *table.published]))
         parts += [f"## {table.title}\n", f"{table.note}\n", shown]
