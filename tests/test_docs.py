@@ -10,7 +10,7 @@ import pytest
 from aes.cli import main
 
 ROOT = Path(__file__).parents[1]
-MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 PAGES = [*MANUAL, *ROOT.glob("reports/*.md"), *ROOT.glob("e*/**/README.md")]
 
 
