@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
 import corpora
@@ -53,11 +54,18 @@ class Run:
     def __init__(self, folder: Path) -> None:
         command = [sys.executable, "-m", "aes", "app", str(folder), "--no-browser"]
         self.server = psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        address = self.server.stdout.readline().strip()
-        self.origin, self.store = address.partition("/?")[0], Store(folder)
+        self.address = self.server.stdout.readline().strip()
+        self.origin, self.store = self.address.partition("/?")[0], Store(folder)
         self.browser = build_opener(HTTPCookieProcessor())
-        self.browser.open(address).read()
+        self.browser.open(self.address).read()
         self.times: dict[str, list[tuple[float, float]]] = defaultdict(list)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.server.terminate()
+        self.server.wait()
 
     def get(self, path: str) -> None:
         self.browser.open(self.origin + path).read()
@@ -134,13 +142,8 @@ def main() -> None:
     essays = corpora.persuade(corpora.parser(__doc__).parse_args().corpora, "test")[:DIFFERENT_ESSAYS]
     columns = {}
     for case, (size, criteria) in CASES.items():
-        with TemporaryDirectory() as scratch:
-            run = Run(Path(scratch))
-            try:
-                measure(run, essays, size, criteria)
-            finally:
-                run.server.terminate()
-                run.server.wait()
+        with TemporaryDirectory() as scratch, Run(Path(scratch)) as run:
+            measure(run, essays, size, criteria)
         columns[case] = {step: cell(times) for step, times in run.times.items()}
         print(case, columns[case], file=sys.stderr)
     table = markdown(pd.DataFrame(columns).rename_axis("Step").reset_index())

@@ -66,6 +66,15 @@ def test_a_download_that_is_given_again_adds_only_what_is_new(teacher, class_fil
     assert "same_name" in teacher.roll.concerns[teacher.entry("Cy (2)").id]
 
 
+def test_late_work_that_bears_on_an_earlier_decision_is_not_passed_over(teacher, class_files):
+    teacher.create({"Ann.docx": b"broken", "Bob.txt": class_files["002.txt"]})
+    teacher.mark("Ann", "absent")
+    teacher.post(f"{teacher.path}/files", {"Ann.txt": class_files["001.txt"], "Bob.docx": b"broken"})
+    teacher.wait()
+    assert "text_changed" in teacher.roll.concerns[teacher.entry("Ann").id]
+    assert [entry.label for entry in teacher.roll.unreadable] == ["Bob (2)"]
+
+
 def test_a_near_copy_names_the_other_essay(few, class_files):
     few.post(f"{few.path}/paste", student="Copier", text=class_files["002.txt"] + " Thank you.")
     few.wait()

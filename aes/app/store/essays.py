@@ -91,12 +91,12 @@ def add(store: Store, assignment: int, essay: Essay) -> Arrival:
             WHERE assignment = ? AND given_label = ? AND name = ? AND class_name = ?""",
             *(assignment, essay.id, essay.name, essay.class_name),
         )
-        if any(row["received"] == received or not essay.text.strip() for row in namesakes):
+        if any(row["received"] == received for row in namesakes):
             return "known"
         for row in namesakes:
             if not get(store, row["id"]).essay.text.strip():
                 store.update("essays", row["id"], received=received)
-                _rewrite(store, row["id"], essay)
+                _take_new_text(store, row["id"], essay)
                 return "mended"
         label = _free_label(store, assignment, essay.id)
         if label != essay.id:
@@ -116,16 +116,11 @@ def replace_text(store: Store, essay: int, text: str, seen: str, flags: tuple[st
     check_length(len(text))
     with store.writing():
         old = get(store, essay)
-        if text == old.essay.text:
+        if text.strip().splitlines() == old.essay.text.strip().splitlines():
             return
         if seen != old.seen:
             raise ConflictError(Message("app.conflicts.text"), old.seen)
-        if old.essay.text.strip() and store.first(
-            "SELECT 1 FROM marks WHERE essay = ? AND mark IS NOT NULL", essay
-        ):
-            flags = (*flags, "text_changed")
-        store.update("essays", essay, checked="")
-        _rewrite(store, essay, replace(old.essay, text=text, problem="", flags=flags, restored=()))
+        _take_new_text(store, essay, replace(old.essay, text=text, problem="", flags=flags, restored=()))
 
 
 def restore(store: Store, essay: int, span: Span, seen: str, *, undo: bool = False) -> None:
@@ -186,6 +181,12 @@ def is_current(store: Store, text: Text) -> bool:
 def note_change(store: Store, assignment: int) -> None:
     """Call for new proposals."""
     store.run("UPDATE assignments SET changes = changes + 1 WHERE id = ?", assignment)
+
+
+def _take_new_text(store: Store, essay_id: int, essay: Essay) -> None:
+    is_marked = store.first("SELECT 1 FROM marks WHERE essay = ? AND mark IS NOT NULL", essay_id)
+    store.update("essays", essay_id, checked="")
+    _rewrite(store, essay_id, replace(essay, flags=(*essay.flags, "text_changed")) if is_marked else essay)
 
 
 def _rewrite(store: Store, essay_id: int, essay: Essay) -> None:

@@ -3,10 +3,12 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
+
+import numpy as np
 
 from aes.app.scheme import Mark
 from aes.app.speaking import recalled
@@ -14,7 +16,8 @@ from aes.app.store import assignments, graders
 from aes.app.store.assignments import Assignment
 from aes.app.store.database import GoneError, Store, fingerprint
 from aes.app.store.essays import WAITING
-from aes.app.store.graders import UNTAUGHT, GraderInUse
+from aes.app.store.graders import KEPT, UNTAUGHT, GraderInUse
+from aes.core.arrays import Floats
 from aes.grading.marking import on_a_border, out_of_line, spanning_order
 from aes.languages.wording import Message
 
@@ -204,7 +207,7 @@ class Roll:
     def to_mark(self) -> list[Entry]:
         """The essays without a mark, in the order in which they are offered."""
         scored = [entry for entry in self.entries if entry.status == "ok"]
-        order = [scored[n] for n in spanning_order([entry.builtin_score for entry in scored])]
+        order = [scored[n] for n in spanning_order(_numbers(entry.builtin_score for entry in scored))]
         # The order is made afresh as essays arrive. Going on from the same turn keeps the marks spread.
         turn = sum(entry.is_hers for entry in scored)
         others = sorted(
@@ -216,6 +219,8 @@ class Roll:
         """Those of the grader that proposes its mark. They no longer move once she has marked it."""
         if self.is_taught and entry.proposed is not None and not entry.is_hers:
             flags = (entry.proposed_flags_cell or "").split()
+            if self.grader and self.grader.origin == KEPT and "off_topic" not in entry.flags_cell:
+                flags = [flag for flag in flags if flag != "off_topic"]  # It knows only the earlier task.
         else:
             flags = [flag for flag in entry.flags_cell.split() if flag not in self._true_of_the_class]
         return [*flags, "near_copy"] if entry.copy_of else flags
@@ -248,10 +253,17 @@ class Roll:
         if not (self.grader and self.is_taught):
             return []
         entries = [entry for entry in self.entries if not entry.is_hers and entry.raw_score is not None]
-        raw_scores, pass_mark = [entry.raw_score for entry in entries], self.assignment.settings.pass_mark
+        raw_scores, pass_mark = (
+            _numbers(entry.raw_score for entry in entries),
+            self.assignment.settings.pass_mark,
+        )
         return [entries[n] for n in on_a_border(raw_scores, self.grader.calibration, pass_mark)]
 
     def _out_of_line(self) -> list[Entry]:
         entries = [entry for entry in self.hers if entry.teaches and entry.held_out is not None]
-        marks, expected = [entry.score for entry in entries], [entry.held_out for entry in entries]
+        marks, expected = _numbers(e.score for e in entries), _numbers(e.held_out for e in entries)
         return [entries[n] for n in out_of_line(marks, expected, self.assignment.scheme.scale)]
+
+
+def _numbers(cells: Iterable[float | None]) -> Floats:
+    return np.array(list(cells), float)

@@ -47,7 +47,8 @@ def language() -> str:
 
 
 def page(template: str, **values: Any) -> str:
-    return _templates(language()).get_template(f"{template}.html").render(request=request, **values)
+    html = _templates(language()).get_template(f"{template}.html").render(request=request, **values)
+    return html.encode(errors="replace").decode()  # A text from a JSON file may hold half a surrogate pair.
 
 
 def field(name: str, longest: int = 200) -> str:

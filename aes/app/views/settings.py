@@ -8,6 +8,7 @@ from aes.app.store import assignments, graders, uploads
 from aes.app.store.assignments import Settings
 from aes.app.views.common import ASSIGNMENT, cleaned, done, dropped_files, field, page, roll_of, store
 from aes.core.errors import AesError
+from aes.features.catalogue import DEEP
 from aes.languages.wording import Message
 
 blueprint = Blueprint("settings", __name__)
@@ -22,7 +23,10 @@ def new() -> str:
 
 @blueprint.post("/assignments/new")
 def create() -> ResponseReturnValue:
-    assignment = assignments.create(store(), _settings())
+    settings = _settings()
+    assignment = assignments.create(store(), settings)
+    if settings.kept_grader and DEEP in graders.kept(store(), settings.kept_grader).groups:
+        assignments.read_deeply(store(), assignment, True)
     try:
         if files := dropped_files():
             uploads.receive(store(), assignment, files)

@@ -13,6 +13,7 @@ from aes.app.store.essays import WAITING, Text
 from aes.app.store.graders import KEPT, LEARNED, UNTAUGHT
 from aes.app.store.roll import MARKS_TO_LEARN, Entry, Roll
 from aes.core.errors import AesError
+from aes.features.catalogue import DEEP
 from aes.grading.marking import untaught_model
 from aes.grading.model import Model
 from aes.grading.scored import Scored
@@ -85,7 +86,8 @@ def _choose(store: Store, roll: Roll, entries: Sequence[Entry]) -> tuple[_Choice
         except AesError as error:
             problem = message_of(error)
     origin, model = fallback
-    return _Choice(key_of(code_fingerprint(), origin, name, model.language), origin, model), problem
+    deep = assignment.deep and DEEP in model.groups
+    return _Choice(key_of(code_fingerprint(), origin, name, language, deep), origin, model, deep), problem
 
 
 def _learned(store: Store, roll: Roll, marked: Sequence[Entry], entries: Sequence[Entry]) -> _Choice:
