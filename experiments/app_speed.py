@@ -10,7 +10,6 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -96,8 +95,18 @@ class Run:
         self.times[step].append((time.perf_counter() - start, processor() - used))
 
 
+def multiply(store: Store, times: int) -> None:
+    """Copy the analysed essays within the store, which is quicker than reading each again."""
+    with store.writing():
+        for row in store.all("SELECT * FROM essays"):
+            text = dict(store.one("SELECT * FROM texts WHERE essay = ?", row["id"]))
+            for number in range(1, times):
+                copy = store.put("essays", **dict(row) | {"id": None, "label": f"{row['label']}/{number}"})
+                store.put("texts", **text | {"essay": copy})
+
+
 def measure(run: Run, essays: Sequence[Essay], size: int, criteria: Sequence[str]) -> None:
-    students = {f"pupil {number}": essay for number, essay in enumerate(islice(cycle(essays), size))}
+    students = {f"pupil {number}": essay for number, essay in enumerate(essays)}
     with zipfile.ZipFile(download := io.BytesIO(), "w") as archive:
         for name, essay in students.items():
             archive.writestr(f"{name}.txt", essay.text)
@@ -106,10 +115,11 @@ def measure(run: Run, essays: Sequence[Essay], size: int, criteria: Sequence[str
     scheme = scheme if criteria else {"kind": "points", "full_marks": "6"}
     path = run.post("/assignments/new", name="Speed", files=FileStorage(download, "class.zip"), **scheme)
     run.wait()
+    multiply(run.store, size // len(essays))
 
     def mark_next(step: str) -> str:
         entry = Roll.of(run.store, 1).to_mark[0]
-        marks = [students[entry.label].columns["score"]] * max(len(criteria), 1)
+        marks = [students[entry.label.partition("/")[0]].columns["score"]] * max(len(criteria), 1)
         with run.timing(step):
             return run.post(f"{path}/essays/{entry.id}", mark=marks, note="Good.", seen=entry.seen)
 
@@ -127,9 +137,10 @@ def measure(run: Run, essays: Sequence[Essay], size: int, criteria: Sequence[str
         for name, own in (pages | {name: path + own for name, own in PAGES.items()}).items():
             with run.timing(f"Page: {name}"):
                 run.get(own)
-    for name, own in ("the marks sheet", "/marks.xlsx"), ("the feedback sheets", "/feedback.zip"):
-        with run.timing(f"Download {name}"):
-            run.get(path + own)
+    if size == len(essays):
+        for name, own in ("the marks sheet", "/marks.xlsx"), ("the feedback sheets", "/feedback.zip"):
+            with run.timing(f"Download {name}"):
+                run.get(path + own)
     del run.times[""]
 
 
@@ -146,7 +157,13 @@ def main() -> None:
             measure(run, essays, size, criteria)
         columns[case] = {step: cell(times) for step, times in run.times.items()}
         print(case, columns[case], file=sys.stderr)
-    table = markdown(pd.DataFrame(columns).rename_axis("Step").reset_index())
+    table = markdown(
+        pd.DataFrame(columns)
+        .reindex(next(iter(columns.values())))
+        .fillna("not timed")
+        .rename_axis("Step")
+        .reset_index()
+    )
     REPORT.write_text(
         METHOD.format(cores=os.cpu_count(), load=psutil.getloadavg()[1]) + table, encoding="utf-8"
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 import corpora
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import aes
 from aes.grading.marking import spanning_order
@@ -13,7 +14,7 @@ from aes.pages import markdown
 from aes.stats.metrics import qwk
 
 REPORT = Path(__file__).parents[1] / "reports" / "marking_order.md"
-POOL, CLASS, CLASSES = 300, 100, 15
+POOL, CLASS, CLASSES = 300, 100, 12
 MARKS = (10, 20)
 METHOD = f"""# The order of marking
 
@@ -46,7 +47,7 @@ def trials(essays: Sequence[aes.Essay], scale_text: str) -> Iterator[dict[str, f
     """For each class and number of marks, both orders' results on the essays that neither had marked."""
     random = np.random.default_rng(0)
     pool = [essays[n] for n in random.permutation(len(essays))[:POOL]]
-    table, marks, scale = aes.marked_table(pool, scale=scale_text)
+    table, marks, scale = aes.marked_table(pool, scale=scale_text, workers=1)
     builtin = aes.Model.builtin(table["language"].iloc[0]).grader
     builtin_scores = builtin.predict_raw(table)
     for _ in range(CLASSES):
@@ -63,6 +64,10 @@ def trials(essays: Sequence[aes.Essay], scale_text: str) -> Iterator[dict[str, f
             yield trial
 
 
+def results_of(task: str, essays: Sequence[aes.Essay], scale: str) -> pd.DataFrame:
+    return pd.DataFrame(trials(essays, scale)).assign(task=task)
+
+
 def summary(results: pd.DataFrame) -> dict[str, str]:
     gain = results["offered"] - results["random"]
     return {
@@ -76,7 +81,8 @@ def summary(results: pd.DataFrame) -> dict[str, str]:
 
 def main() -> None:
     given = tasks(corpora.parser(__doc__).parse_args().corpora)
-    results = pd.DataFrame(trial | {"task": name} for name, task in given.items() for trial in trials(*task))
+    done = Parallel(len(given))(delayed(results_of)(name, *task) for name, task in given.items())
+    results = pd.concat(done)
     rows = [
         {"Essays": f"{name} ({own['pool'].iloc[0]})", "Marks": count} | summary(own)
         for (name, count), own in results.groupby(["task", "marks"], sort=False)

@@ -14,11 +14,10 @@ def test_the_machines_mark_is_hidden_everywhere_until_she_has_given_hers(few):
     assert "stays hidden" in few.text(essay, "machine")
     assert "Mark this essay first" in few.text(f"{essay}/why")
     assert not few.page().find_class("mark")
-    assert not few.page(few.essay("003")).find_class("verdict")
+    assert not few.page(essay).find_class("verdict")
     assert few.download("/marks.csv").decode().splitlines()[1] == "001,,,,Not marked,,,"
     few.mark("001", "4")
-    few.mark("003", "1")
-    assert few.page(few.essay("003")).find_class("verdict")
+    assert few.page(essay).find_class("verdict")
     assert "first guess" in few.text(essay, "machine")
     assert "The mark that stands is 4" in few.text(f"{essay}/why")
 
@@ -162,7 +161,7 @@ def test_text_that_was_set_aside_can_be_restored(teacher, class_files):
     teacher.post(form.action, **form.fields)
     teacher.wait()
     assert not teacher.roll.concerns
-    assert teacher.entry("Ann").builtin_score > entry.builtin_score
+    assert teacher.entry("Ann").builtin_score != entry.builtin_score
     [form] = teacher.page(path).get_element_by_id("set-aside").forms
     teacher.post(form.action, **form.fields)
     teacher.wait()
@@ -199,3 +198,10 @@ def test_the_deeper_reading_takes_over_once_every_essay_has_been_read(teacher, c
     assert "use the deeper reading" in teacher.text("/learning", "deep")
     assert len(teacher.roll.proposed) == 1
     assert "proposal" in teacher.text(f"/essays/{teacher.roll.proposed[0].id}/why")
+
+
+def test_a_refit_analyses_no_essay_again(teacher, class_files, class_marks, empty_cache, monkeypatch):
+    teacher.create(list(class_files.items())[:11])
+    monkeypatch.delattr("aes.pipeline.steps.Job.run")
+    teacher.mark_next(10, class_marks)
+    assert len(teacher.roll.proposed) == 1

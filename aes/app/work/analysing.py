@@ -11,8 +11,10 @@ from aes.report.feedback import feedback_for
 
 
 def analyse_essays(store: Store, ids: Sequence[int]) -> None:
-    """Score them with the built-in graders. That also fills the cache, from which each refit reads."""
+    """Analyse them, and score them with the built-in graders."""
     texts = essays.several(store, ids)
+    # Each refit reads every group from the cache, also those that the built-in graders do not use.
+    list(analyse([text.essay for text in texts], workers=1))
     scores = score_essays([text.essay for text in texts], workers=1)
     found = [(text, scored, feedback_for(scored)) for text, scored in zip(texts, scores, strict=True)]
     with store.writing():
