@@ -64,8 +64,9 @@ The mean change of the raw score, in standard deviations of people's marks, with
 The pairs are **model-written**, by a writer whose work no part has learned from, on `train` essays.
 [The labels' page](../experiments/labels/README.md) defines the kinds. All writers are the same model, so
 a person's empty talk may be harder to see. The bounds for `tight`, English `errors_in` and Chinese
-`no_breaks` were tightened once after a first measurement. The `tight` and `no_breaks` pairs below were made
-after that; the English `errors_in` figure is a second look.
+`no_breaks` were tightened after a first measurement, and new `tight` and `no_breaks` pairs were then written.
+English `tight` gave -0.21 on those, and its bound was tightened once more. So the English `tight` and
+`errors_in` figures are second looks. The Chinese `tight` versions are 29% shorter.
 
 "From {FEW} marks" is the mean of {DRAWS} graders that `aes train`
 would make from that many essays of each corpus, in standard deviations of that corpus's marks.

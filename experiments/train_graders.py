@@ -63,7 +63,7 @@ RECIPES = {
             "evidence": 0.6,
             "hollow": -0.65,
             "concise": 1.5,
-            "tight": -0.06,
+            "tight": 0.0,
             "errors_in": -0.52,
             NO_BREAKS: -0.1,
         },
