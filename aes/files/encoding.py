@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import io
+import math
 from collections.abc import Iterator
 from typing import IO
 
@@ -15,15 +16,16 @@ def decode(data: bytes, encoding: str | None) -> str:
     """The text, without a byte-order mark. A named encoding yields to Unicode: a folder often holds both."""
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(
+    matches = from_bytes(
         data,
         steps=1,
         chunk_size=len(data),
-        threshold=1,
+        threshold=math.inf,  # Odd writing, such as full-width English, is still text.
         cp_isolation=_UNICODE + ([encoding] if encoding else _CODE_PAGES),
         preemptive_behaviour=False,
-        enable_fallback=False,
     )
+    # UTF-16 without its byte-order mark is valid in the other encodings too, but half of it is NULs.
+    readings = [match for match in matches if str(match).count("\0") <= len(data) / 4]
     # Valid UTF-8 is no accident. A tie is never broken: it would garble the apostrophes of English in GBK.
     as_utf8 = [reading for reading in readings if reading.encoding == "utf_8"]
     best = as_utf8 or [reading for reading in readings if not readings[0] < reading]

@@ -58,6 +58,16 @@ def test_a_named_encoding_does_not_garble_unicode_files(read, saved_as):
     assert read("a.txt", "It’s a café.".encode(saved_as), encoding="cp1252").text == "It’s a café."
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    ["Ｉ ｔｈｉｎｋ ｔｈａｔ ｓｃｈｏｏｌｓ ｓｈｏｕｌｄ ｓｔａｒｔ ｌａｔｅｒ．" * 9, "±½×÷ ©®"],
+    ids=["wide", "signs"],
+)
+def test_unicode_is_read_however_odd_it_looks(read, text, encoding):
+    assert read("a.txt", text.encode(encoding)).text == text
+
+
 def test_an_unknown_encoding_is_a_wrong_call(read):
     with pytest.raises(AesError, match=r"no encoding 'chinese-windows'.*gbk"):
         read("a.txt", b"Hi.", encoding="chinese-windows")
