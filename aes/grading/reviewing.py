@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _NOTABLE_WORDS = {"repeated": 8, "copied": 40, "foreign": 8, "maybe_foreign": 8, "garbled": 8}
 _SHORT = 0.6
 """Of the shortest training essays."""
-_PADDING_COSTS = {"foreign": 0.35, "repeated": 0.05}
-"""In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet."""
+_PADDING_COSTS = {"foreign": 0.5, "maybe_foreign": 0.7, "repeated": 0.05}
+"""In standard deviations of the marks. Padding is sometimes missed, and must not be a free bet.
+A doubtful stretch costs only beside a sure one, and then about what it earns by being counted."""
 _FULL_PADDING = 0.3
 """Of the words that are kept. Less costs less."""
 _DISORDER_COST = 1.0
@@ -49,9 +50,10 @@ def review(
 
 def deductions(table: pd.DataFrame, raw: ArrayLike, profile: TrainingProfile) -> dict[str, Floats]:
     """What is added to each raw score for padding, repeats, disorder and shortness. None is above 0."""
+    doubtful = _is_notable(table, "foreign") * _cost_of(table, "maybe_foreign")
     amounts = {
-        "padding": -profile.mark_spread * _cost_of_set_aside(table, "foreign"),
-        "repeats": -profile.mark_spread * _cost_of_set_aside(table, "repeated"),
+        "padding": -profile.mark_spread * (_cost_of(table, "foreign") + doubtful),
+        "repeats": -profile.mark_spread * _cost_of(table, "repeated"),
         "disorder": -profile.mark_spread * _DISORDER_COST * _disorder(table, profile),
     }
     # A grader has learned nothing about essays far shorter than its own, and trees would treat them alike.
@@ -69,7 +71,7 @@ def _is_notable(table: pd.DataFrame, reason: str) -> NDArray[np.bool_]:
     return _signal(table, reason) >= _NOTABLE_WORDS[reason]
 
 
-def _cost_of_set_aside(table: pd.DataFrame, reason: str) -> Floats:
+def _cost_of(table: pd.DataFrame, reason: str) -> Floats:
     share = _signal(table, reason) / np.maximum(_signal(table, "words"), 1)
     return _is_notable(table, reason) * np.interp(share, [0, _FULL_PADDING], [0, _PADDING_COSTS[reason]])
 

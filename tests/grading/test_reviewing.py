@@ -50,7 +50,8 @@ def flags(trained, **row):
         ({}, 4, None),
         ({"signal_repeated": 400}, 3.95, "repeated"),
         ({"signal_copied": 60}, 4, "copied"),
-        ({"signal_foreign": 200}, 3.65, "foreign"),
+        ({"signal_foreign": 200}, 3.5, "foreign"),
+        ({"signal_foreign": 200, "signal_maybe_foreign": 200}, 2.8, "foreign"),
         ({"signal_maybe_foreign": 200}, 4, "maybe_foreign"),
         ({"signal_narrative": 2}, 4, "not_an_argument"),
         ({"signal_no_paragraphs": 1}, 4, "no_paragraphs"),
@@ -84,10 +85,10 @@ def test_each_deduction_has_its_own_reason():
     faults = {"signal_foreign": 200, "signal_repeated": 400, "signal_order": -9, "signal_words": 20}
     amounts = deductions(table(faults, {"signal_repeated": 400}), [4.0, 4.0], profile())
     assert {reason: own.round(6).tolist() for reason, own in amounts.items()} == {
-        "padding": [-0.35, 0],
+        "padding": [-0.5, 0],
         "repeats": [-0.05, -0.05],
         "disorder": [-1, 0],
-        "shortness": [-0.6, 0],
+        "shortness": [-0.45, 0],
     }
     assert all(
         list(wording(language, "screening")["deductions"]) == list(amounts) for language in ("en", "zh")
