@@ -1,7 +1,7 @@
 """Train the model that tells narratives from arguments.
 
 The narratives are model-written in English, and model-labelled essays of CEDCC in Chinese. The level of proof
-is set on argumentative `train` essays, each judged by a model that did not see it.
+is set on the corpus whose `train` arguments reach it most often, each judged by a model that did not see it.
 """
 
 import gzip
@@ -9,6 +9,7 @@ import json
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import corpora
@@ -26,9 +27,9 @@ LABELS = Path(__file__).with_name("labels")
 MOST_ESSAYS = 2500
 """Of each corpus."""
 FALSE_ALARMS = 0.008
-"""The share of arguments that may be taken for narratives."""
+"""The share of any corpus's arguments that may be taken for narratives."""
 COMMONEST = 300
-STRENGTH = 30
+STRENGTH = 3
 # Words count in groups. Single English words would teach the model the style of the narratives' one writer.
 ENGLISH_CUES = (
     "VBD was were had did got didn't wasn't weren't couldn't",
@@ -41,12 +42,22 @@ ENGLISH_CUES = (
     "you your yourself you're",
     "they them their people students",
     "NNS",
-    "if because",
     "reason reasons example conclusion evidence opinion agree disagree argue claim fact",
     "author article text passage paragraph states",
     "many more most also",
     "then when after finally until while day night morning",
     "up down out off over back",
+    "agree disagree opinion statement",
+    "believe think",
+    "students student",
+    "benefit benefits beneficial advantage advantages allow allowed require required policy option idea "
+    "decision choose",
+    "however therefore furthermore moreover although instead",
+    "better easier worse",
+    "would could",
+    "help helps learn",
+    "i i'm i've",
+    "example instance",
 )
 CHINESE_CUES = (
     "了",
@@ -106,19 +117,21 @@ def commonest_words(essays: Sequence[Passage]) -> list[str]:
 
 
 def train(
-    narratives: list[list[Passage]], arguments: list[Passage], cues: Sequence[str]
+    narratives: list[list[Passage]], corpora_of_arguments: list[list[Passage]], cues: Sequence[str]
 ) -> dict[str, object]:
     """The model, with the level of proof taken off its bias. Each narrative is a list of its versions."""
+    arguments = list(chain.from_iterable(corpora_of_arguments))
     texts = [*narratives, *([argument] for argument in arguments)]
     design = np.array([genre_inputs(version, cues) for versions in texts for version in versions])
     groups = np.repeat(np.arange(len(texts)), [len(versions) for versions in texts])
     is_narrative = groups < len(narratives)
-    model = LogisticRegression(C=STRENGTH, class_weight="balanced", max_iter=2000)
+    model = LogisticRegression(C=STRENGTH, class_weight="balanced", solver="newton-cholesky")
     folds = StratifiedGroupKFold(10, shuffle=True, random_state=0)
     unseen = cross_val_predict(
         model, design, is_narrative, groups=groups, cv=folds, method="decision_function"
     )
-    level = np.quantile(unseen[~is_narrative], 1 - FALSE_ALARMS)
+    by_corpus = np.split(unseen[~is_narrative], np.cumsum([len(own) for own in corpora_of_arguments[:-1]]))
+    level = max(np.quantile(proofs, 1 - FALSE_ALARMS) for proofs in by_corpus)
     print(f"Level {level:.1f}, reached by {np.mean(unseen[is_narrative] > level):.0%} of unseen narratives")
     model.fit(design, is_narrative)
     bias, weights = float(model.intercept_[0] - level), model.coef_[0]
@@ -127,14 +140,14 @@ def train(
 
 def main() -> None:
     folder = corpora.parser(__doc__).parse_args().corpora
-    english = passages(corpora.persuade(folder, "train")) + passages(corpora.ellipse(folder, "train"))
+    english = [passages(load(folder, "train")) for load in (corpora.persuade, corpora.ellipse)]
     stories = passages(cedcc_of_genre(folder, "narrative", "train"))
     real = corpora.chinese(folder, "train") + cedcc_of_genre(folder, "argument", "train")
     chinese = passages(real + written_arguments())
     models = {
         "en": train(written_narratives(), english, ENGLISH_CUES),
         "zh": train(
-            [[story] for story in stories], chinese, [*CHINESE_CUES, *commonest_words(stories + chinese)]
+            [[story] for story in stories], [chinese], [*CHINESE_CUES, *commonest_words(stories + chinese)]
         ),
     }
     for language, model in models.items():

@@ -1,7 +1,6 @@
 """Whether a text tells a story instead of arguing, by a logistic model of its small words and its topic."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +11,10 @@ import numpy as np
 from aes.core.arrays import Floats
 from aes.languages.meanings import sentence_vectors, unit
 from aes.languages.passage import Passage
-from aes.stats.summaries import ratio
+from aes.stats.summaries import mean
 
 GENRE_FILE = "genre.json"
-_TOPIC_LENGTH = 0.25
+_TOPIC_LENGTH = 2
 """Puts the topic on the scale of the cues, as the model's weights share one penalty."""
 
 
@@ -26,13 +25,12 @@ def narrative_proof(essay: Passage) -> float:
 
 
 def genre_inputs(essay: Passage, cues: Iterable[str]) -> Floats:
-    """The square root of each cue's share of the tokens, and then the essay's topic as a vector.
+    """The square root of the share of sentences that have each cue, and then the essay's topic as a vector.
 
     A cue lists words, or kinds of token, that count together.
     """
-    uses = Counter(name for tokens in essay.tokens for token in tokens for name in {token.text, token.kind})
-    total = sum(map(len, essay.tokens))
-    shares = [ratio(sum(uses[name] for name in cue.split()), total) for cue in cues]
+    sentences = [{name for token in tokens for name in (token.text, token.kind)} for tokens in essay.tokens]
+    shares = [mean(not names.isdisjoint(cue) for names in sentences) for cue in map(str.split, cues)]
     return np.concatenate([np.sqrt(shares), _TOPIC_LENGTH * unit(sentence_vectors(essay).sum(axis=0))])
 
 

@@ -26,6 +26,14 @@ def test_a_story_is_told_from_an_argument(language, examples):
     assert flagged <= {"zh-04"}  # It chats about the writer's own phone, and hardly argues.
 
 
+def test_personal_writing_in_the_present_tense_is_no_argument():
+    text = (
+        "I am not very tidy with my things. I lose my gloves every winter and my mom has to look for them. "
+        "My brother hides them sometimes and then I get mad. When I find them I am happy again."
+    )
+    assert is_narrative(text, "en")
+
+
 @pytest.mark.parametrize("language", STORIES)
 def test_an_anecdote_does_not_make_an_argument_a_story(language, examples):
     argument = (examples / f"essays/{language}-01.txt").read_text("utf-8")
