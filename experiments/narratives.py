@@ -29,7 +29,8 @@ MOST_ESSAYS = 2500
 FALSE_ALARMS = 0.008
 """The share of any corpus's arguments that may be taken for narratives."""
 COMMONEST = 300
-STRENGTH = 3
+STRENGTHS = {"tokens": 30, "sentences": 3}
+"""By what is counted. A Chinese sentence chains many clauses, so there it is tokens."""
 # Words count in groups. Single English words would teach the model the style of the narratives' one writer.
 ENGLISH_CUES = (
     "VBD was were had did got didn't wasn't weren't couldn't",
@@ -117,15 +118,18 @@ def commonest_words(essays: Sequence[Passage]) -> list[str]:
 
 
 def train(
-    narratives: list[list[Passage]], corpora_of_arguments: list[list[Passage]], cues: Sequence[str]
+    narratives: list[list[Passage]],
+    corpora_of_arguments: list[list[Passage]],
+    cues: Sequence[str],
+    counted: str,
 ) -> dict[str, object]:
     """The model, with the level of proof taken off its bias. Each narrative is a list of its versions."""
     arguments = list(chain.from_iterable(corpora_of_arguments))
     texts = [*narratives, *([argument] for argument in arguments)]
-    design = np.array([genre_inputs(version, cues) for versions in texts for version in versions])
+    design = np.array([genre_inputs(version, cues, counted) for versions in texts for version in versions])
     groups = np.repeat(np.arange(len(texts)), [len(versions) for versions in texts])
     is_narrative = groups < len(narratives)
-    model = LogisticRegression(C=STRENGTH, class_weight="balanced", solver="newton-cholesky")
+    model = LogisticRegression(C=STRENGTHS[counted], class_weight="balanced", solver="newton-cholesky")
     folds = StratifiedGroupKFold(10, shuffle=True, random_state=0)
     unseen = cross_val_predict(
         model, design, is_narrative, groups=groups, cv=folds, method="decision_function"
@@ -135,7 +139,12 @@ def train(
     print(f"Level {level:.1f}, reached by {np.mean(unseen[is_narrative] > level):.0%} of unseen narratives")
     model.fit(design, is_narrative)
     bias, weights = float(model.intercept_[0] - level), model.coef_[0]
-    return {"bias": round(bias, 3), "cues": list(cues), "weights": weights.round(3).tolist()}
+    return {
+        "counted": counted,
+        "bias": round(bias, 3),
+        "cues": list(cues),
+        "weights": weights.round(3).tolist(),
+    }
 
 
 def main() -> None:
@@ -145,9 +154,12 @@ def main() -> None:
     real = corpora.chinese(folder, "train") + cedcc_of_genre(folder, "argument", "train")
     chinese = passages(real + written_arguments())
     models = {
-        "en": train(written_narratives(), english, ENGLISH_CUES),
+        "en": train(written_narratives(), english, ENGLISH_CUES, "sentences"),
         "zh": train(
-            [[story] for story in stories], [chinese], [*CHINESE_CUES, *commonest_words(stories + chinese)]
+            [[story] for story in stories],
+            [chinese],
+            [*CHINESE_CUES, *commonest_words(stories + chinese)],
+            "tokens",
         ),
     }
     for language, model in models.items():
