@@ -8,7 +8,7 @@ demo: $(VENV)/.scoring
 	$(VENV)/bin/aes score examples/essays -o demo/scores.csv --report demo/report
 
 app: $(VENV)/.scoring
-	$(VENV)/bin/aes app demo/marking
+	$(VENV)/bin/aes app
 
 test: $(VENV)/.development
 	$(VENV)/bin/pytest -q

@@ -1,5 +1,6 @@
 """The part of CSS that decides whether text can be seen."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +17,10 @@ Style = Mapping[str, list[Any]]
 _POINTS = {"pt": 1, "px": 0.75, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "rem": 12}
 _FAR_OFF_THE_PAGE = -500
 """In points."""
+_SHRINKING = ("transform", "clip", "clip-path")
+_NO_AREA = re.compile(
+    r"(?:scale[xy]?|circle)\(0(?:px|%)?[,)]|inset\((?:[5-9]\d|100)%\)|rect\((?:[01](?:px)?[, ]*){4}\)", re.I
+)
 _FAINTEST_OPACITY = 0.1
 
 
@@ -101,6 +106,8 @@ def _hides(style: Style) -> bool:
     return (
         keyword(style, "display") == "none"
         or keyword(style, "visibility") in ("hidden", "collapse")
+        or keyword(style, "mso-hide") == "all"
+        or any(_NO_AREA.search(tinycss2.serialize(style.get(name, ()))) for name in _SHRINKING)
         or any(opacity <= _FAINTEST_OPACITY for opacity in opacities)
         or is_below(_FAR_OFF_THE_PAGE, "left", "top", "text-indent", "margin-left", "margin-top")
         or (is_clipped and is_below(1, "width", "height", "max-width", "max-height"))

@@ -113,7 +113,9 @@ class EnglishLexicon(Lexicon):
     )
     closing_note = re.compile(
         r"[(\[]?(?:(?i:(?:total )?word(?: ?count|s)\W*[\d,]+(?: words)?|(?:about )?[\d,]+ words)[)\].]*"
-        r"|(?i:(?:written )?by:?|name:|author:|teacher:)(?: [A-Z][\w.'-]*){1,4}[)\]]?)"
+        r"|(?i:(?:written )?by:?|name:|author:|teacher:)(?: [A-Z][\w.'-]*){1,4}[)\]]?"
+        r"|(?i:thank(?:s| you) for (?:reading|listening|your time)(?: my \w+| this)?"
+        r"|sent from my [\w ]{1,20})[.!]*)"
     )
     valediction = re.compile(
         r"(?:yours )?(?:sinc[ei]?a?re?a?le?y|faithfully|respectfully)(?: yours)?\b(?!,? (?:i|we)\b)"
