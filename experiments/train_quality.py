@@ -3,6 +3,7 @@
 The heads see no essay's mark. The rest of each miner stays as it is.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -70,14 +71,23 @@ def written_ratings(pair: Pair, version: TaggedEssay) -> Iterator[Rating]:
 
 def written_essays(miner: Miner) -> Iterator[RatedEssay]:
     """Among real essays the long ones are the good ones. In these, length and polish say nothing."""
-    for line in read_lines(f"styles-{miner.language}.jsonl.gz"):
-        if teaches_head(line["writer"]):
-            tagged = tag(miner, Essay(line["id"], line["text"]))
-            is_point = shares_of(tagged.sentences, line["points"] or [(0, 0)]).any(axis=1)
-            levels = (POINT if point else STYLES[line["kind"]] for point in is_point)
-            yield RatedEssay.of(
-                tagged, [Rating(span, *own) for span, own in zip(tagged.sentences, levels, strict=True)]
-            )
+    lines = [line for line in read_lines(f"styles-{miner.language}.jsonl.gz") if teaches_head(line["writer"])]
+    if not any(line["kind"] == "asserted" for line in lines):
+        # Without short essays that are poor, the head would take shortness itself for a merit.
+        poor = [line for line in lines if line["kind"] in (RAMBLING, "ornate")]
+        lines += [beginning(line, paragraphs) for line in poor for paragraphs in (2, 3)]
+    for line in lines:
+        tagged = tag(miner, Essay(line["id"], line["text"]))
+        is_point = shares_of(tagged.sentences, line["points"] or [(0, 0)]).any(axis=1)
+        levels = (POINT if point else STYLES[line["kind"]] for point in is_point)
+        yield RatedEssay.of(
+            tagged, [Rating(span, *own) for span, own in zip(tagged.sentences, levels, strict=True)]
+        )
+
+
+def beginning(line: dict, paragraphs: int) -> dict:
+    ends = [match.end() for match in re.finditer(r".+", line["text"])]
+    return line | {"text": line["text"][: ends[:paragraphs][-1]]}
 
 
 def training_data(folder: Path, miner: Miner) -> tuple[list[RatedEssay], list[Contrast]]:

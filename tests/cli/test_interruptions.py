@@ -55,7 +55,7 @@ def test_a_killed_run_leaves_no_process_and_the_same_command_carries_on(
     done = {path: path.stat().st_ino for path in entries(empty_cache)}
     assert main(list(map(str, words))) == 0
     assert output.read_bytes() == exam_scores
-    assert sorted(path.name for path in output.parent.iterdir()) == [".scores.csv-aes", "scores.csv"]
+    assert sorted(path.name for path in output.parent.iterdir()) == [".scores-csv-aes", "scores.csv"]
     assert {path: path.stat().st_ino for path in done} == done, "finished work was done again"
 
 

@@ -105,7 +105,7 @@ def test_explanations_convert_for_shap(example_scores):
     english = [scored for scored in example_scores if scored.analysis.language == "en"]
     reasons = aes.to_shap(english)
     assert reasons.base_values + reasons.values.sum(axis=1) == pytest.approx([s.raw_score for s in english])
-    assert reasons[0, "words"].data == english[0].analysis.features["words"]
+    assert reasons[0, "criterion_evidence"].data == english[0].criteria["evidence"].raw_score
     with pytest.raises(AesError, match="one grader"):
         aes.to_shap(example_scores)
 
