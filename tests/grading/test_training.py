@@ -188,7 +188,7 @@ def test_a_grader_reads_only_the_labels_that_it_learned_from(examples, essays, t
     bare = [replace(essay, argument=None) for essay in labelled]
     scores = aes.score(labelled, report=tmp_path / "report")
     assert list(scores["raw_score"]) == list(aes.score(bare)["raw_score"])
-    assert "finds them automatically" in min(tmp_path.glob("report/*/*.html")).read_text("utf-8")
+    assert "The program names each part" in min(tmp_path.glob("report/*/*.html")).read_text("utf-8")
 
     opening = Argument(components=(Component(0, 10, "MajorClaim"),))
     corpus = [replace(essay, argument=opening) for essay in essays]

@@ -104,7 +104,7 @@ def test_a_list_of_sources_is_shown_as_set_aside_in_the_report(example_essays, t
     sources = "Works Cited\n\nLee, Ann. Sleep and School. Oxford, 2019.\n\nOkoro, Ben. Mornings. Lagos, 2021."
     aes.score([replace(essay, text=f"{essay.text}\n\n{sources}")], report=tmp_path / "report")
     (page,) = (tmp_path / "report" / "essays").glob("*.html")
-    assert "closing notes and sources were not counted" in page.read_text("utf-8")
+    assert "sign-off or sources" in page.read_text("utf-8")
 
 
 def test_each_score_column_of_a_model_is_written_on_its_own_scale(example_essays):
