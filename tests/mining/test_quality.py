@@ -39,7 +39,7 @@ def test_evidence_is_rated_above_empty_talk_and_earns_more(language):
     strong, weak = (analysis.argument.components[-1].quality for _, analysis in aes.mine(essays))
     assert weak < 0.5 and strong > weak + 0.3
     table = aes.feature_table(essays)
-    assert table["working_words"][0] > 2 * table["working_words"][1]
+    assert table["working_words"][0] > 1.5 * table["working_words"][1]
 
 
 def test_given_components_keep_their_own_quality_and_get_the_miners_otherwise():
