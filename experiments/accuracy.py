@@ -284,7 +284,7 @@ def main() -> None:
         *unlimited_rows(folder),
     ]
     sections = [
-        f"## Agreement and ranges\n\n{markdown(pd.DataFrame(rows))}",
+        f"## Agreement and ranges\n\n{markdown(pd.DataFrame(rows)).replace('undefined', '')}",
         f"{gain_from_argument(unseen, without)}\n",
         f"## QWK of graders trained on traits\n\n{markdown(pd.DataFrame(trait_rows(asap, english)))}",
         *(f"## {title}\n\n{markdown(frame)}" for title, frame in fairness_tables(folder, persuade, builtin)),

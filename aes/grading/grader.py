@@ -322,6 +322,10 @@ class Grader(RegressorMixin, BaseEstimator):
             content = {name: each for name, each in scorer.weights_.items() if name in wanted}
         present = [name for name in wanted if name in table]
         design = known_values(table, present, _by_paragraph(present)).dropna(axis=1, how="all")
+        # Where few training essays have paragraph breaks, those few are the shortest, and teach nothing true.
+        design = design.drop(
+            columns=[name for name in _by_paragraph(design.columns) if design[name].count() < len(design) / 2]
+        )
         if design.columns.empty:
             groups = self.rubric.groups if self.rubric else catalogue_groups(self.groups, self.own_features)
             raise AesError(Message("grader.no_features", groups=", ".join(groups)))

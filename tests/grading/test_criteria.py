@@ -78,6 +78,14 @@ def test_paragraph_features_count_as_typical_for_a_text_without_breaks():
     assert grader.predict(one_block).tolist() == [1, table["full_paragraphs"].median()]
 
 
+def test_a_grader_that_learned_from_unbroken_text_reads_no_paragraph_feature():
+    table, marks = cohort(99)
+    table = table.assign(
+        paragraph_length=table["words"], signal_no_paragraphs=(table["words"] > 300).astype(int)
+    )
+    assert "paragraph_length" not in Grader().fit(table, marks).design_
+
+
 @pytest.mark.parametrize("language", CRITERIA)
 def test_built_in_models_give_their_criteria_as_traits(language, example_scores):
     scored = next(each for each in example_scores if each.analysis.language == language)
