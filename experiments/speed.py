@@ -82,7 +82,7 @@ def throughput(bench: Bench) -> str:
                 "language": language,
                 "essays/s": f"{rate:.1f}",
                 "encoder pass, essays/s": f"{reference:.2f}",
-                "ratio (target 10)": f"{rate / reference:.1f}",
+                "ratio (target 20)": f"{rate / reference:.1f}",
                 "peak MB (target 1,500)": timing.megabytes,
                 f"{EXAM:,} essays: hours here": f"{EXAM / rate / 3600:.1f}",
                 "core-hours": f"{core_hours:.1f}",
@@ -117,10 +117,10 @@ def reference_rate(language: str, essays: list[Essay], bench: Bench) -> float:
 
 def startup(bench: Bench) -> str:
     helps = [time_python("-m", "aes", "--help", cache=bench.folder).seconds for _ in range(3)]
-    rows = [("`aes --help`", median(helps), "0.3")]
+    rows = [("`aes --help`", median(helps), "0.1")]
     for language, essays in bench.essays.items():
         seconds = median(bench.score([essay]).seconds for essay in essays[:3])
-        rows.append((f"`aes score`, one uncached essay ({language})", seconds, "4"))
+        rows.append((f"`aes score`, one uncached essay ({language})", seconds, "2.5"))
     return "The median of three.\n\n" + markdown(pd.DataFrame(rows, columns=["command", "seconds", "target"]))
 
 
@@ -171,7 +171,7 @@ def commands(bench: Bench) -> str:
             )
     return (
         "By the number of English essays. Each column starts with an empty cache, which the commands below "
-        "the first then share. The target for cached scoring is 200 essays a second.\n\n"
+        "the first then share. The target for cached scoring is 500 essays a second.\n\n"
     ) + markdown(pd.DataFrame(table))
 
 
