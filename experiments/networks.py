@@ -103,7 +103,7 @@ def main() -> None:
         found = aes.compare(essays)
         findings.append({"arguments": name, "high / low": sizes(found), **verdicts(found)})
         overall.append(
-            {"arguments": name, "p": f"{found.p:.2g}", "held-out AUC": found.auc}
+            {"arguments": name, "p": found.p, "held-out AUC": found.auc}
             | {f"stronger in {group}": ", ".join(found.typical_of(group)) for group in found.names}
         )
         types.append(found.types.rename(columns={"first": "high", "second": "low"}).assign(arguments=name))
